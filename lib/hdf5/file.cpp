@@ -66,6 +66,19 @@ Handle open(hid_t parent, const std::string& path) {
 
 bool is_dataset(hid_t object) { return H5Iget_type(object) == H5I_DATASET; }
 
+std::string link_target(hid_t parent, const std::string& name) {
+  H5L_info_t link{};
+  check(H5Lget_info(parent, name.c_str(), &link, H5P_DEFAULT));
+  if (link.type == H5L_TYPE_HARD) return "";
+  std::vector<char> value(link.u.val_size + 1);
+  check(H5Lget_val(parent, name.c_str(), value.data(), link.u.val_size, H5P_DEFAULT));
+  if (link.type != H5L_TYPE_EXTERNAL) return value.data();
+  const char* file = nullptr;
+  const char* object = nullptr;
+  check(H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &object));
+  return std::string(file) + ", " + object;
+}
+
 std::vector<std::string> children(hid_t group) {
   std::vector<std::string> names;
   const auto collect = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {

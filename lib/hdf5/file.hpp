@@ -25,6 +25,9 @@ bool exists(hid_t parent, const std::string& path);
 Handle open(hid_t parent, const std::string& path);
 bool is_dataset(hid_t object);
 
+/// Where a soft or external link points; empty for a hard link.
+std::string link_target(hid_t parent, const std::string& name);
+
 /// The names in a group, sorted.
 std::vector<std::string> children(hid_t group);
 

@@ -1,0 +1,3 @@
+scatter_layer(generate
+  SOURCES generate.cpp particles.cpp
+  LINKS scatter_hdf5 scatter_output)

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "core/names.hpp"
+#include "hdf5/file.hpp"
+#include "input/survey.hpp"
+#include "input/virtual_dataset.hpp"
+
+namespace scatter::input {
+namespace {
+
+void complete_scatter(const ResultSpec& result, ScatterSpec& scatter, const Findings& found, const Binding& initial) {
+  std::optional<Operand> start;
+  if (result.initial.constant) start = Operand{stored_type(result.initial.constant->type), true};
+  if (initial.values.present()) start = Operand{initial.values.stored()};
+  const Operand values{found.type.value_or(StoredType{}), result.values.constant.has_value()};
+  if (!scatter.dtype) scatter.dtype = default_dtype(scatter.op, values, start);
+  if (!initial.values.present()) return;
+
+  const std::string place = hdf5::file_name(initial.values.selections()[0]->dataset) + ", " + initial.values.name;
+  if (scatter.size.value_or(initial.rows) != initial.rows) {
+    throw Error(fmt::format("{}: has {} rows, but as `initial` it must match `size`, which is {}", place, initial.rows,
+                            *scatter.size));
+  }
+  if (const int width = std::max(initial.values.components(), 1); width != std::max(found.components, 1)) {
+    throw Error(fmt::format("{}: has {} components, but as `initial` it must match `values`, which has {}", place,
+                            width, std::max(found.components, 1)));
+  }
+  if (start->type.kind == StoredType::Kind::floating && !is_float(*scatter.dtype)) {
+    throw Error(
+        fmt::format("{}: is {}, but `dtype: {}` needs integers", place, name_of(start->type), name_of(*scatter.dtype)));
+  }
+  scatter.size = initial.rows;
+}
+
+void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Findings& found) {
+  if (found.file.empty()) {
+    if (deposit.dimensions > 0 && !deposit.upper.empty()) return;
+    throw Error(fmt::format("results.{}: {} has no records in any input file", result.name, listed(result.particles)));
+  }
+  for (const std::size_t given :
+       {deposit.cells.size(), deposit.lower.size(), deposit.upper.size(), deposit.boundary.size()}) {
+    if (given <= 1 || given == static_cast<std::size_t>(found.dimensions)) continue;
+    throw Error(fmt::format("{}, {}: gives positions in {} dimensions, but results.{} describes a grid in {}",
+                            found.file, found.positions, found.dimensions, result.name, given));
+  }
+  deposit.dimensions = found.dimensions;
+  if (found.box.empty()) return;
+  deposit.lower = {0};
+  deposit.upper = found.box;
+  if (deposit.boundary.empty()) deposit.boundary = {Boundary::periodic};
+}
+
+}  // namespace
+
+Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file) {
+  Binding binding;
+  if (result.initial.path.empty()) return binding;
+  const hdf5::Handle handle = hdf5::open_file(file);
+  const auto species = result.particles.empty() ? nullptr : species_for(handle, result.particles[0], result);
+  const Selection selection = select_column(handle, absolute_path(species ? species->path : "/", result.initial.path));
+  source_files(selection.dataset);
+  binding.values = Formula(selection);
+  binding.rows = selection.rows();
+  return binding;
+}
+
+void complete(ResultSpec& result, const Findings& found, const Binding& initial) {
+  if (auto* histogram = std::get_if<HistogramSpec>(&result.kind)) {
+    histogram->weighted = histogram->weighted || found.weighted;
+    return;
+  }
+  result.components = found.components;
+  if (auto* scatter = std::get_if<ScatterSpec>(&result.kind)) {
+    complete_scatter(result, *scatter, found, initial);
+  } else {
+    complete_deposit(result, std::get<DepositSpec>(result.kind), found);
+  }
+}
+
+}  // namespace scatter::input

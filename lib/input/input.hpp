@@ -1,0 +1,76 @@
+// A job's rows, from its HDF5 files. docs/input.md is the manual.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "job/job.hpp"
+
+namespace scatter {
+
+/// The files that `input` names, in order, with all pieces of a snapshot if a result has `particles`.
+std::vector<std::filesystem::path> input_files(const Job& job);
+
+/// Rows of one file that some results take together. In the order of the segments, each result sees
+/// its rows in order.
+struct Segment {
+  struct Use {
+    /// A position in `Job::results`.
+    std::size_t result = 0;
+    /// The number, among all of that result's rows, of the segment's first row.
+    i64 first_row = 0;
+  };
+
+  /// A position in `Input::files`.
+  std::size_t file = 0;
+  /// As the job spells it; empty without `particles`.
+  std::string species{};
+  /// Never 0.
+  i64 rows = 0;
+  std::vector<Use> uses{};
+  /// Buffer bytes that reading takes for each row, and besides those whatever the count (on one thread).
+  i64 bytes_per_row = 0;
+  i64 fixed_bytes = 0;
+  /// Rows in the tallest HDF5 chunk; 0 if there are no chunks. Any range reads well; multiples read best.
+  i64 chunk_rows = 0;
+};
+
+/// Looks at every file when it is made, and keeps at most one open. Only `read` and `read_initial` need Kokkos.
+class Input {
+ public:
+  /// Checks all columns, and fills in what `job` leaves to the input: `components`; a scatter's `dtype`, and
+  /// its `size` if `initial` is a dataset; a histogram's `weighted`; a deposit's `dimensions` and box.
+  /// Automatic `range` and `size` remain. Column specs stay as typed, so the job's text runs again.
+  explicit Input(Job& job);
+  Input(Input&&) noexcept;
+  ~Input();
+
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const;
+  /// Other files that hold rows: sources of virtual datasets, and targets of external links.
+  [[nodiscard]] const std::vector<std::filesystem::path>& linked_files() const;
+  [[nodiscard]] const std::vector<Segment>& segments() const;
+  [[nodiscard]] i64 rows(std::size_t result) const;
+
+  /// Rows [first, first + count) of a segment: one batch for each of its `uses`, in host memory that the
+  /// next call reuses. `count` is set, and a species' default positions and weights are included.
+  std::vector<Rows> read(std::size_t segment, i64 first, i64 count);
+
+  /// The length of a result's `initial` dataset; -1 if `initial` is a number or absent.
+  [[nodiscard]] i64 initial_rows(std::size_t result) const;
+  /// Part of that dataset, in host memory that the next call reuses.
+  Column read_initial(std::size_t result, i64 first, i64 count);
+
+  /// "FILE, DATASET" for `RowError::column`. The row in that file is `first` plus `RowError::row`.
+  [[nodiscard]] std::string column_name(std::size_t segment, std::size_t result, int column) const;
+
+  /// Closes the open file and frees the buffers. A later `read` starts afresh.
+  void release();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace scatter

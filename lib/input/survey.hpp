@@ -1,0 +1,37 @@
+// The first look at all input files: which rows there are, and in what order they are read.
+#pragma once
+
+#include "input/binding.hpp"
+#include "input/input.hpp"
+
+namespace scatter::input {
+
+/// What the files say about one result.
+struct Findings {
+  /// Where its columns were first found, for messages. Empty if its species have no particles anywhere.
+  std::string file{}, positions{}, values{};
+  i64 rows = 0;
+  int dimensions = 0;
+  int components = 0;
+  /// Of `values`, over all files.
+  std::optional<StoredType> type{};
+  bool weighted = false;
+  /// `BoxSize` on each axis, if the job leaves the box to the file.
+  std::vector<double> box{};
+};
+
+struct Survey {
+  std::vector<std::filesystem::path> files{}, linked_files{};
+  std::vector<Segment> segments{};
+  std::vector<Findings> results{};
+};
+
+Survey survey_input(const Job& job);
+
+/// The `initial` dataset of a result, as the values of a binding. Absent values if it has none.
+Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file);
+
+/// Fills in what the result leaves to the input, and checks the rest against it.
+void complete(ResultSpec& result, const Findings& found, const Binding& initial);
+
+}  // namespace scatter::input

@@ -1,0 +1,19 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "output/reader.hpp"
+
+namespace scatter::app {
+
+Command job_command() {
+  return {.name = "job",
+          .summary = "Print the job that made an output file, with its defaults filled in",
+          .example = "scatter-app job result.h5 > again.yaml\nscatter-app run again.yaml --set output=again.h5",
+          .options = {{.names = "FILE", .help = "An output file", .required = true}},
+          .action = [](const Arguments& arguments) {
+            fmt::print("{}", stored_job(arguments.text("FILE")));
+            return 0;
+          }};
+}
+
+}  // namespace scatter::app

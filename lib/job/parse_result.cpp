@@ -1,0 +1,151 @@
+// One entry of `results`.
+#include <algorithm>
+#include <cmath>
+
+#include "job/value.hpp"
+
+namespace scatter::job {
+namespace {
+
+constexpr std::size_t kLongestName = 128;
+constexpr std::size_t kMaxDimensions = 3;
+constexpr std::size_t kMaxSpecies = 1000;
+
+void check_name(const Value& entry) {
+  const std::string& name = entry.node().key;
+  const bool plain = std::ranges::none_of(name, [](unsigned char letter) { return letter < ' ' || letter == '/'; });
+  if (!plain || name.empty() || name == "." || name == ".." || name.size() > kLongestName) {
+    entry.fail("a result's name becomes an HDF5 group's: use 1 to 128 bytes, without '/' or control characters");
+  }
+}
+
+ColumnSpec optional_column(const Value& map, const std::string& name) {
+  const auto value = map.find(name);
+  return value ? value->column() : ColumnSpec{};
+}
+
+void parse_cut(const Value& map, ResultSpec& result) {
+  Cut cut;
+  for (const auto& [name, member] : kCutBounds) {
+    if (const auto bound = map.find(name)) {
+      cut.*member = bound->number();
+      if (std::isnan(bound->real())) bound->fail("no row passes a cut at NaN; 'nan: skip' drops NaN values");
+    }
+  }
+  if (map.node().children.size() < 2) map.fail("a cut needs one of above, at_least, below, at_most, equals");
+  result.cuts.push_back(map.require("column").column());
+  result.settings.where.push_back(cut);
+}
+
+ScatterSpec parse_scatter(const Value& map, ResultSpec& result) {
+  ScatterSpec spec;
+  result.keys = {map.require("index").column()};
+  result.initial = optional_column(map, "initial");
+  if (!result.values.present()) result.values.constant = 1;
+  map.read_choice("op", spec.op);
+  map.read_choice("out_of_range", spec.out_of_range);
+  if (const auto size = map.find("size")) spec.size = size->count(0, kMaxCells);
+  if (const auto dtype = map.find("dtype")) spec.dtype = dtype->choice<Type>();
+  if (const auto previous = map.find("previous")) spec.previous = previous->flag();
+
+  if (spec.out_of_range == OutOfRange::wrap) static_cast<void>(map.require("size", "'out_of_range: wrap' needs it"));
+  if (spec.op != Op::cas) map.forbid("expected", "only 'op: cas' takes this key");
+  if (spec.op != Op::affine) map.forbid("factor", "only 'op: affine' takes this key");
+  if (spec.op == Op::cas) result.operand = map.require("expected", "'op: cas' needs it").column();
+  if (spec.op == Op::affine) result.operand = map.require("factor", "'op: affine' needs it").column();
+  return spec;
+}
+
+AxisSpec parse_axis(const Value& map) {
+  AxisSpec axis;
+  if (const auto edges = map.find("edges")) {
+    for (const char* name : {"bins", "range", "scale"}) map.forbid(name, "an axis with 'edges' does not take this key");
+    for (const Value& edge : edges->items(2, kMaxValues)) axis.edges.push_back(edge.real());
+    return axis;
+  }
+  axis.bins = map.require("bins", "an axis needs 'bins' or 'edges'").count(1, kMaxBins);
+  map.read_choice("scale", axis.scale);
+  if (const auto range = map.find("range")) {
+    const auto ends = range->items(2, 2);
+    axis.range = {ends[0].real(), ends[1].real()};
+  }
+  return axis;
+}
+
+std::optional<Statistic> parse_statistic(const Value& map, const ResultSpec& result) {
+  if (!result.values.present()) {
+    map.forbid("statistic", "a statistic needs 'values' to be taken of");
+    return std::nullopt;
+  }
+  Statistic statistic = Statistic::sum;
+  map.read_choice("statistic", statistic);
+  return statistic;
+}
+
+HistogramSpec parse_histogram(const Value& map, ResultSpec& result) {
+  HistogramSpec spec{.statistic = parse_statistic(map, result), .weighted = result.weights.present()};
+  map.read_choice("normalize", spec.normalize);
+  for (const Value& item : map.require("axes").items(1, kMaxAxes)) {
+    const Value axis = item.checked();
+    result.keys.push_back(axis.require("column").column());
+    spec.axes.push_back(parse_axis(axis));
+  }
+  return spec;
+}
+
+std::vector<Value> per_axis(const Value& map, const std::string& name) {
+  const auto value = map.find(name);
+  return value ? value->items(1, kMaxDimensions) : std::vector<Value>{};
+}
+
+DepositSpec parse_deposit(const Value& map, ResultSpec& result) {
+  DepositSpec spec{.statistic = parse_statistic(map, result)};
+  const bool has_species = !result.particles.empty();
+  if (!has_species) static_cast<void>(map.require("positions", "only 'particles' can stand in for it"));
+  if (!has_species || map.find("lower") || map.find("upper")) {
+    for (const char* name : {"lower", "upper", "boundary"}) {
+      static_cast<void>(map.require(name, "a box needs all of lower, upper and boundary (periodic, open or reflect)"));
+    }
+  }
+  for (const Value& item : per_axis(map, "positions")) result.keys.push_back(item.column());
+  for (const Value& item : per_axis(map, "cells")) spec.cells.push_back(item.count(1, kMaxCells));
+  for (const Value& item : per_axis(map, "lower")) spec.lower.push_back(item.real());
+  for (const Value& item : per_axis(map, "upper")) spec.upper.push_back(item.real());
+  for (const Value& item : per_axis(map, "boundary")) spec.boundary.push_back(item.choice<Boundary>());
+  if (result.keys.size() > 1) spec.dimensions = static_cast<int>(result.keys.size());
+  map.read_choice("shape", spec.shape);
+  map.read_choice("centering", spec.centering);
+  map.read_choice("dtype", spec.dtype);
+  map.read_choice("normalize", spec.normalize);
+  return spec;
+}
+
+}  // namespace
+
+ResultSpec parse_result(const Value& entry, Strategy default_strategy) {
+  check_name(entry);
+  const Value map = entry.checked_result();
+  ResultSpec result{.name = entry.node().key, .settings = {.strategy = default_strategy}};
+  map.read_choice("strategy", result.settings.strategy);
+  map.read_choice("nan", result.settings.nan);
+  result.weights = optional_column(map, "weights");
+  result.values = optional_column(map, "values");
+  if (const auto where = map.find("where")) {
+    for (const Value& cut : where->items(0, kMaxCuts)) parse_cut(cut.checked(), result);
+  }
+  if (const auto particles = map.find("particles")) {
+    for (const Value& species : particles->items(1, kMaxSpecies)) result.particles.push_back(species.text());
+    if (const auto iteration = map.find("iteration")) result.iteration = iteration->count(0);
+  } else {
+    map.forbid("iteration", "an iteration needs 'particles'");
+  }
+
+  switch (map.require("kind").choice()) {
+    case 0: result.kind = parse_scatter(map, result); break;
+    case 1: result.kind = parse_histogram(map, result); break;
+    default: result.kind = parse_deposit(map, result);
+  }
+  return result;
+}
+
+}  // namespace scatter::job

@@ -1,0 +1,153 @@
+// A job as text again.
+#include <yaml-cpp/emitter.h>
+
+#include "core/names.hpp"
+#include "job/job.hpp"
+#include "job/keys.hpp"
+#include "job/number_text.hpp"
+
+namespace scatter {
+namespace {
+
+using YAML::Emitter;
+
+template <class T>
+std::string text_of(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (std::is_same_v<T, ColumnSpec>) {
+    return value.constant ? number_text(*value.constant) : value.path;
+  } else if constexpr (std::is_same_v<T, InputSpec>) {
+    return value.glob();
+  } else if constexpr (std::is_convertible_v<T, Number>) {
+    return number_text(value);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+void put(Emitter& out, const char* key, const T& value) {
+  if (const std::string text = text_of(value); !text.empty()) out << key << text;
+}
+
+template <class T>
+void put(Emitter& out, const char* key, const std::optional<T>& value) {
+  if (value) put(out, key, *value);
+}
+
+/// Nothing for no values, and the bare value for one.
+template <class T>
+void put(Emitter& out, const char* key, const std::vector<T>& values) {
+  if (values.size() == 1) put(out, key, values[0]);
+  if (values.size() <= 1) return;
+  out << key << (std::is_same_v<T, InputSpec> ? YAML::Block : YAML::Flow) << YAML::BeginSeq;
+  for (const T& value : values) out << text_of(value);
+  out << YAML::EndSeq;
+}
+
+void put_kind(Emitter& out, const ResultSpec& result, const ScatterSpec& spec) {
+  put(out, "index", result.keys);
+  put(out, "values", result.values);
+  put(out, "op", spec.op);
+  put(out, spec.op == Op::cas ? "expected" : "factor", result.operand);
+  put(out, "initial", result.initial);
+  put(out, "size", spec.size);
+  put(out, "dtype", spec.dtype);
+  put(out, "out_of_range", spec.out_of_range);
+  out << "previous" << spec.previous;
+}
+
+template <class Spec>
+void put_statistic(Emitter& out, const ResultSpec& result, const Spec& spec) {
+  put(out, "weights", result.weights);
+  put(out, "values", result.values);
+  put(out, "statistic", spec.statistic);
+  put(out, "normalize", spec.normalize);
+}
+
+void put_kind(Emitter& out, const ResultSpec& result, const HistogramSpec& spec) {
+  out << "axes" << YAML::BeginSeq;
+  for (std::size_t k = 0; k < spec.axes.size(); ++k) {
+    const AxisSpec& axis = spec.axes[k];
+    out << YAML::Flow << YAML::BeginMap;
+    put(out, "column", result.keys.at(k));
+    put(out, "edges", axis.edges);
+    if (axis.edges.empty()) {
+      put(out, "bins", axis.bins);
+      if (axis.range) put(out, "range", std::vector(axis.range->begin(), axis.range->end()));
+      put(out, "scale", axis.scale);
+    }
+    out << YAML::EndMap;
+  }
+  out << YAML::EndSeq;
+  put_statistic(out, result, spec);
+}
+
+void put_kind(Emitter& out, const ResultSpec& result, const DepositSpec& spec) {
+  put(out, "positions", result.keys);
+  put(out, "shape", spec.shape);
+  put(out, "cells", spec.cells);
+  put(out, "lower", spec.lower);
+  put(out, "upper", spec.upper);
+  put(out, "boundary", spec.boundary);
+  put(out, "centering", spec.centering);
+  put(out, "dtype", spec.dtype);
+  put_statistic(out, result, spec);
+}
+
+void put_result(Emitter& out, const Job& job, const ResultSpec& result) {
+  out << result.name << YAML::BeginMap;
+  put(out, "kind", kind_name(result));
+  put(out, "particles", result.particles);
+  put(out, "iteration", result.iteration);
+  std::visit([&](const auto& spec) { put_kind(out, result, spec); }, result.kind);
+  put(out, "nan", result.settings.nan);
+  // Left out where it can be, so that --set strategy=... works on the printed job.
+  if (result.settings.strategy != job.strategy) put(out, "strategy", result.settings.strategy);
+  if (!result.cuts.empty()) {
+    out << "where" << YAML::BeginSeq;
+    for (std::size_t k = 0; k < result.cuts.size(); ++k) {
+      out << YAML::Flow << YAML::BeginMap;
+      put(out, "column", result.cuts[k]);
+      for (const auto& [name, member] : job::kCutBounds) put(out, name, result.settings.where.at(k).*member);
+      out << YAML::EndMap;
+    }
+    out << YAML::EndSeq;
+  }
+  out << YAML::EndMap;
+}
+
+}  // namespace
+
+std::string to_yaml(const Job& job) {
+  Emitter out;
+  out << YAML::BeginMap;
+  put(out, "input", job.input);
+  put(out, "output", job.output);
+  put(out, "report", job.report);
+  put(out, "strategy", job.strategy);
+  put(out, "compression", job.compression == 0 ? "none" : std::to_string(job.compression));
+  put(out, "memory", job.memory);
+  put(out, "chunk_rows", job.chunk_rows);
+  if (job.checkpoint) {
+    out << "checkpoint" << YAML::Flow << YAML::BeginMap;
+    put(out, "file", job.checkpoint->file);
+    put(out, "every", number_text(job.checkpoint->every_seconds) + "s");
+    out << YAML::EndMap;
+  }
+  if (job.compare) {
+    out << "compare" << YAML::BeginMap;
+    put(out, "strategies", job.compare->strategies);
+    put(out, "repeats", job.compare->repeats);
+    put(out, "threads", job.compare->threads);
+    put(out, "shuffles", job.compare->shuffles);
+    out << YAML::EndMap;
+  }
+  out << "results" << YAML::BeginMap;
+  for (const ResultSpec& result : job.results) put_result(out, job, result);
+  out << YAML::EndMap << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace scatter

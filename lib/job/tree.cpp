@@ -1,0 +1,193 @@
+#include "job/tree.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <sstream>
+
+namespace scatter::job {
+namespace {
+
+using Kind = Node::Kind;
+
+/// Builds the tree from the parser's events, so that a limit stops the work as soon as it is passed.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+
+  Node take() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark&) override {}
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add_leaf({.line = mark.line + 1}, anchor); }
+
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
+    add_leaf({.kind = Kind::scalar, .line = mark.line + 1, .text = text}, anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) fail(mark.line + 1, "an alias cannot stand inside its own anchor");
+    count(found->second, open_.size(), mark.line + 1);
+    add(found->second, YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open({.kind = Kind::list, .line = mark.line + 1}, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open({.kind = Kind::map, .line = mark.line + 1}, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor;
+    /// The key whose value comes next.
+    std::optional<Node> key{};
+    std::map<std::string, int> key_lines{};
+    std::vector<Node> merged{};
+  };
+
+  [[noreturn]] void fail(int line, const std::string& reason) const {
+    std::string path;
+    for (const Open& level : open_) {
+      if (level.key) path = join_path(path, level.key->text);
+      if (level.node.kind == Kind::list) path = join_path(path, std::to_string(level.node.children.size()));
+    }
+    throw located_error(source_, line, path, reason);
+  }
+
+  void count(const Node& node, std::size_t depth, int line) {
+    if (depth > kMaxDepth) fail(line, fmt::format("the job is nested more than {} levels deep", kMaxDepth));
+    values_ += 1 + static_cast<i64>((node.key.size() + node.text.size()) / 64);
+    if (values_ > kMaxValues) {
+      fail(line, fmt::format("with its aliases expanded, the job has more than {} values", kMaxValues));
+    }
+    for (const Node& child : node.children) count(child, depth + 1, line);
+  }
+
+  void add_leaf(Node node, YAML::anchor_t anchor) {
+    count(node, open_.size(), node.line);
+    add(std::move(node), anchor);
+  }
+
+  void open(Node node, YAML::anchor_t anchor) {
+    count(node, open_.size(), node.line);
+    open_.push_back({std::move(node), anchor});
+  }
+
+  void close() {
+    Open level = std::move(open_.back());
+    open_.pop_back();
+    for (Node& map : level.merged) {
+      for (Node& entry : map.children) {
+        if (level.key_lines.emplace(entry.key, entry.line).second) level.node.children.push_back(std::move(entry));
+      }
+    }
+    add(std::move(level.node), level.anchor);
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      count(node, 0, node.line);
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      if (node.kind == Kind::null) return;
+      if (root_.kind != Kind::null) fail(node.line, "a second document begins here, and a job file holds one");
+      root_ = std::move(node);
+    } else if (open_.back().node.kind == Kind::list) {
+      open_.back().node.children.push_back(std::move(node));
+    } else if (open_.back().key) {
+      add_value(open_.back(), std::move(node));
+    } else {
+      add_key(open_.back(), std::move(node));
+    }
+  }
+
+  void add_key(Open& map, Node key) const {
+    if (key.kind != Kind::scalar) fail(key.line, "a key must be a plain name");
+    const auto [earlier, fresh] = map.key_lines.emplace(key.text, key.line);
+    map.key = std::move(key);
+    if (!fresh) fail(map.key->line, fmt::format("duplicate key; it is also on line {}", earlier->second));
+  }
+
+  void add_value(Open& map, Node value) const {
+    value.line = map.key->line;
+    value.key = map.key->text;
+    if (value.key != "<<") {
+      map.node.children.push_back(std::move(value));
+    } else if (value.kind == Kind::list) {
+      map.merged = std::move(value.children);
+    } else {
+      map.merged.push_back(std::move(value));
+    }
+    for (const Node& other : map.merged) {
+      if (map.key->text == "<<" && other.kind != Kind::map) fail(map.key->line, "only maps can be merged");
+    }
+    map.key.reset();
+  }
+
+  std::string source_;
+  Node root_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  i64 values_ = 0;
+};
+
+/// The first line that is indented with a tab, or 0.
+int line_with_tab(const std::string& text) {
+  std::istringstream lines(text);
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const std::size_t content = line.find_first_not_of(" \t\r");
+    if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) return number;
+  }
+  return 0;
+}
+
+}  // namespace
+
+const Node* Node::find(const std::string& name) const {
+  const auto found = std::ranges::find(children, name, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node parse_tree(const std::string& text, const std::string& source) {
+  std::istringstream stream(text);
+  TreeBuilder builder(source);
+  try {
+    YAML::Parser parser(stream);
+    // The parser can report empty documents without end, at a stray comma.
+    int documents = 0;
+    while (parser.HandleNextDocument(builder)) {
+      if (++documents > 8) throw UsageError(source + ": not valid YAML: stray text after the document");
+    }
+  } catch (const YAML::Exception& error) {
+    if (const int line = line_with_tab(text); line > 0) {
+      throw located_error(source, line, "", "this line is indented with a tab; YAML needs spaces");
+    }
+    const bool alias = error.msg.find("anchor") != std::string::npos || error.msg.find("alias") != std::string::npos;
+    throw located_error(source, std::max(error.mark.line + 1, 1), "",
+                        "not valid YAML: " + error.msg + (alias ? " (a glob that begins with * needs quotes)" : ""));
+  }
+  return builder.take();
+}
+
+UsageError located_error(const std::string& source, int line, const std::string& path, const std::string& reason) {
+  const std::string place = line > 0 ? fmt::format("{}, line {}", source, line) : "--set";
+  return UsageError(place + ": " + (path.empty() ? "" : path + ": ") + reason);
+}
+
+}  // namespace scatter::job

@@ -1,0 +1,125 @@
+// Named dimensions and coordinates: netCDF's dimension scales and NeXus's NXdata.
+#include <fmt/core.h>
+#include <hdf5_hl.h>
+
+#include <cmath>
+#include <functional>
+
+#include "hdf5/attribute.hpp"
+#include "hdf5/dataset.hpp"
+#include "hdf5/file.hpp"
+#include "output/views.hpp"
+
+namespace scatter::output {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+using hdf5::write_attribute;
+
+/// Coordinates of a longer axis would rival the values in size.
+constexpr i64 kMostCoordinates = i64{1} << 20;
+
+struct Dimension {
+  Handle scale;
+  /// Its entry in NXdata's `axes`: a dataset's name, or "." for plain indices.
+  std::string axis = ".";
+};
+
+/// A dimension without coordinates, which takes no room in the file.
+Dimension bare_dimension(hid_t group, const std::string& name, i64 size) {
+  const Handle scale(H5Dcreate2(group, name.c_str(), H5T_NATIVE_FLOAT, hdf5::create_space({size}), H5P_DEFAULT,
+                                H5P_DEFAULT, H5P_DEFAULT),
+                     "cannot create " + name);
+  // netCDF knows such a dimension by this very text.
+  check(H5DSset_scale(scale, fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", size).c_str()));
+  return {scale};
+}
+
+Dimension labelled_dimension(const Stored& result, std::size_t axis, const std::string& name,
+                             const std::function<double(i64)>& coordinate) {
+  const i64 size = result.shape[axis];
+  if (size > kMostCoordinates) return bare_dimension(result.group, name, size);
+  std::vector<double> points;
+  points.reserve(static_cast<std::size_t>(size));
+  for (i64 point = 0; point < size; ++point) points.push_back(coordinate(point));
+  const Handle scale = hdf5::write_all(result.group, name, points);
+  check(H5DSset_scale(scale, name.c_str()));
+  write_attribute(scale, "long_name", axis_label(result.spec, axis));
+  return {scale, std::isfinite(points.front() + points.back()) ? name : "."};
+}
+
+std::vector<Dimension> dimensions_of(const Stored& result, const ScatterOptions&) {
+  return {bare_dimension(result.group, "slot", result.shape[0])};
+}
+
+std::vector<Dimension> dimensions_of(const Stored& result, const HistogramOptions& options) {
+  std::vector<Dimension> dimensions;
+  for (std::size_t axis = 0; axis < options.axes.size(); ++axis) {
+    const std::string name = fmt::format("edges_{}", axis);
+    const Handle stored = hdf5::open(result.group, name);
+    check(H5DSset_scale(stored, name.c_str()));
+    const std::vector<double> edges =
+        result.shape[axis] > kMostCoordinates ? std::vector<double>{} : hdf5::read_all<double>(stored);
+    const bool log = options.axes[axis].scale == Scale::log;
+    dimensions.push_back(labelled_dimension(result, axis, fmt::format("centers_{}", axis), [&](i64 bin) {
+      const double low = edges[static_cast<std::size_t>(bin)], high = edges[static_cast<std::size_t>(bin) + 1];
+      return log ? std::sqrt(low) * std::sqrt(high) : low / 2 + high / 2;
+    }));
+  }
+  return dimensions;
+}
+
+std::vector<Dimension> dimensions_of(const Stored& result, const DepositOptions& options) {
+  std::vector<Dimension> dimensions;
+  for (std::size_t axis = 0; axis < options.axes.size(); ++axis) {
+    const GridAxis& grid = options.axes[axis];
+    dimensions.push_back(labelled_dimension(result, axis, kAxisNames.at(axis), [&](i64 point) {
+      return grid.lower + (static_cast<double>(point) + offset_of(options.centering)) * spacing_of(grid);
+    }));
+  }
+  return dimensions;
+}
+
+void attach(hid_t dataset, const std::vector<Dimension>& dimensions) {
+  for (unsigned axis = 0; axis < dimensions.size(); ++axis)
+    check(H5DSattach_scale(dataset, dimensions[axis].scale, axis));
+}
+
+void add_nxdata(const Stored& result, const std::vector<Dimension>& dimensions) {
+  std::vector<std::string> axes;
+  for (const Dimension& dimension : dimensions) {
+    if (dimension.axis != ".") write_attribute(result.group, dimension.axis + "_indices", std::ssize(axes));
+    axes.push_back(dimension.axis);
+  }
+  write_attribute(result.group, "NX_class", "NXdata");
+  write_attribute(result.group, "signal", "values");
+  write_attribute(result.group, "axes", axes);
+}
+
+}  // namespace
+
+std::string axis_label(const ResultSpec& spec, std::size_t axis) {
+  const auto* deposit = std::get_if<DepositSpec>(&spec.kind);
+  if (deposit == nullptr || spec.keys.size() > 1) return spec.keys.at(axis).path;
+  return kAxisNames.at(axis);
+}
+
+void add_dimensions(const Stored& result) {
+  std::vector<Dimension> dimensions =
+      std::visit([&](const auto& options) { return dimensions_of(result, options); }, result.workload);
+  if (dimensions.size() < result.shape.size()) {
+    dimensions.push_back(bare_dimension(result.group, "component", result.shape.back()));
+  }
+  attach(result.values, dimensions);
+  add_nxdata(result, dimensions);
+  if (hdf5::exists(result.group, "sum_weights_squared"))
+    attach(hdf5::open(result.group, "sum_weights_squared"), dimensions);
+  if (hdf5::exists(result.group, "previous")) {
+    const Handle previous = hdf5::open(result.group, "previous");
+    dimensions[0] = bare_dimension(result.group, "row", hdf5::shape_of(previous)[0]);
+    attach(previous, dimensions);
+  }
+}
+
+}  // namespace scatter::output

@@ -1,0 +1,91 @@
+// A histogram in the HDF5 layout of UHI, which boost-histogram and hist read.
+#include <fmt/core.h>
+
+#include "hdf5/attribute.hpp"
+#include "hdf5/dataset.hpp"
+#include "hdf5/file.hpp"
+#include "output/views.hpp"
+
+namespace scatter::output {
+namespace {
+
+using hdf5::Handle;
+using hdf5::Shape;
+using hdf5::write_attribute;
+
+void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
+  const auto& options = std::get<HistogramOptions>(histogram.workload);
+  const Axis& axis = options.axes[which];
+  if (axis.edges.empty() && axis.scale == Scale::linear) {
+    write_attribute(group, "type", "regular");
+    write_attribute(group, "lower", axis.range[0]);
+    write_attribute(group, "upper", axis.range[1]);
+    write_attribute(group, "bins", axis.bins);
+  } else {
+    write_attribute(group, "type", "variable");
+    hdf5::hard_link(hdf5::open(histogram.group, fmt::format("edges_{}", which)), group, "edges");
+  }
+  hdf5::write_flag(group, "underflow", options.flow);
+  hdf5::write_flag(group, "overflow", options.flow);
+  hdf5::write_flag(group, "circular", false);
+  write_attribute(hdf5::create_group(group, "metadata"), "label", axis_label(histogram.spec, which));
+}
+
+/// `array` inside its flow bins.
+void add_padded(const Stored& histogram, const std::string& array, hid_t storage, const std::string& name) {
+  const std::size_t rank = histogram.shape.size();
+  const Shape origin(rank, 0);
+  Shape padded = histogram.shape;
+  for (i64& extent : padded) extent += 2;
+
+  std::vector<Mapping> mappings{
+      {hdf5::open(histogram.group, array), {origin, histogram.shape}, {Shape(rank, 1), histogram.shape}}};
+  for (std::size_t face = 0; face < 2 * rank; ++face) {
+    const std::size_t axis = face / 2;
+    const Shape count = face_shape(histogram.shape, face);
+    Shape start(axis, 1);
+    start.resize(rank);
+    start[axis] = face % 2 == 0 ? 0 : padded[axis] - 1;
+    mappings.push_back({hdf5::open(histogram.group, face_path(array, face)), {origin, count}, {start, count}});
+  }
+  create_virtual(storage, name, padded, mappings);
+}
+
+}  // namespace
+
+Shape face_shape(Shape bins, std::size_t face) {
+  bins.at(face / 2) = 1;
+  for (std::size_t axis = face / 2 + 1; axis < bins.size(); ++axis) bins[axis] += 2;
+  return bins;
+}
+
+void add_uhi(const Stored& histogram) {
+  const auto& options = std::get<HistogramOptions>(histogram.workload);
+  const Handle group = hdf5::create_group(histogram.file, "uhi/" + histogram.spec.name);
+  write_attribute(group, "uhi_schema", 1);
+
+  std::vector<hobj_ref_t> references(options.axes.size());
+  for (std::size_t axis = 0; axis < references.size(); ++axis) {
+    const std::string path = fmt::format("ref_axes/axis_{}", axis);
+    add_axis(histogram, axis, hdf5::create_group(group, path));
+    hdf5::check(H5Rcreate(&references[axis], group, path.c_str(), H5R_OBJECT, -1));
+  }
+  const i64 axes = std::ssize(references);
+  hdf5::write_rows(hdf5::create_dataset(group, "axes", H5T_STD_REF_OBJ, {axes}), H5T_STD_REF_OBJ, 0, axes,
+                   references.data());
+
+  const Handle storage = hdf5::create_group(group, "storage");
+  const auto add_array = [&](const std::string& array, const std::string& name) {
+    if (options.flow) return add_padded(histogram, array, storage, name);
+    hdf5::hard_link(hdf5::open(histogram.group, array), storage, name);
+  };
+  add_array("values", "values");
+  if (options.statistic || options.normalize != Normalize::none) {
+    write_attribute(storage, "type", "double");
+  } else {
+    write_attribute(storage, "type", options.weighted ? "weighted" : "int");
+    if (options.weighted) add_array("sum_weights_squared", "variances");
+  }
+}
+
+}  // namespace scatter::output

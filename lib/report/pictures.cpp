@@ -1,0 +1,138 @@
+#include "report/pictures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hdf5/dataset.hpp"
+#include "hdf5/file.hpp"
+#include "output/blocks.hpp"
+#include "report/plots.hpp"
+#include "report/subject.hpp"
+
+namespace scatter::report {
+namespace {
+
+using hdf5::Shape;
+
+constexpr i64 kMostComponents = 4;
+
+/// One picture for each component: of the array itself, or of pairs of neighbouring axes.
+std::vector<Projection> plan_projections(const Shape& shape, std::size_t axes, i64 components) {
+  std::vector<std::vector<std::size_t>> views;
+  if (axes == 1) views.push_back({0});
+  for (std::size_t axis = 0; axis + 1 < axes; ++axis) views.push_back({axis, axis + 1});
+  if (axes == 3) views.insert(views.begin() + 1, {0, 2});
+
+  const i64 pictures = std::ssize(views) * components;
+  const i64 most_pixels = axes == 1 ? 1024 : pictures == 1 ? 512 : pictures <= 4 ? 360 : 180;
+  std::vector<Projection> projections;
+  for (i64 component = 0; component < components; ++component) {
+    for (const auto& view : views) {
+      Projection& projection = projections.emplace_back(Projection{.component = component});
+      for (const std::size_t axis : view)
+        projection.kept.push_back({axis, shape[axis], ceil_div(shape[axis], most_pixels)});
+    }
+  }
+  return projections;
+}
+
+PlotAxis plot_axis(const SubjectAxis& subject, const KeptAxis& kept) {
+  PlotAxis axis{.title = subject.title};
+  for (i64 pixel = 0; pixel <= kept.pixels(); ++pixel)
+    axis.edges.push_back(subject.edge(std::min(pixel * kept.step, kept.cells)));
+
+  // A bin without end gets a tenth of the finite bins' width.
+  std::vector<double> finite = axis.edges;
+  std::erase_if(finite, [](double edge) { return std::isinf(edge); });
+  if (finite.size() < axis.edges.size()) {
+    if (finite.empty()) finite = {0};
+    const double stub =
+        finite.size() > 1 ? finite.back() / 10 - finite.front() / 10 : std::max(1.0, std::abs(finite[0]) / 10);
+    for (double& edge : axis.edges) {
+      if (std::isinf(edge)) edge = edge < 0 ? finite.front() - stub : finite.back() + stub;
+    }
+    axis.title += " (infinite bins cut short)";
+  }
+  axis.ruler = {.low = axis.edges.front(),
+                .high = axis.edges.back(),
+                .kind = subject.log ? Ruler::Kind::log : Ruler::Kind::linear,
+                .whole = subject.whole};
+  return axis;
+}
+
+/// How many cells of the picture's plane lie in a pixel.
+double cells_in_pixel(const Projection& projection, i64 pixel) {
+  double cells = 1;
+  for (auto kept = projection.kept.rbegin(); kept != projection.kept.rend(); ++kept) {
+    cells *= static_cast<double>(std::min(kept->step, kept->cells - pixel % kept->pixels() * kept->step));
+    pixel /= kept->pixels();
+  }
+  return cells;
+}
+
+Plot plot_of(const Subject& subject, const Projection& projection) {
+  Plot plot{.quantity = subject.quantity, .to_scale = subject.to_scale};
+  for (const KeptAxis& kept : projection.kept) plot.axes.push_back(plot_axis(subject.axes[kept.axis], kept));
+  const bool summed = subject.additive && subject.axes.size() > 2;
+  const bool band = subject.axes.size() == 1 && projection.kept[0].step > 1;
+  for (const Tally& tally : projection.pixels) {
+    const double divisor = summed ? cells_in_pixel(projection, std::ssize(plot.values)) : tally.count;
+    plot.values.push_back(tally.count == 0 ? std::nan("") : tally.sum / divisor + subject.shift);
+    if (band) plot.least.push_back(tally.least);
+    if (band) plot.greatest.push_back(tally.greatest);
+  }
+  return plot;
+}
+
+std::string view_title(const Subject& subject, const Projection& projection) {
+  if (subject.axes.size() <= 2) return "";
+  const std::size_t hidden = 3 - projection.kept[0].axis - projection.kept[1].axis;
+  return (subject.additive ? ", summed along " : ", averaged along ") +
+         (subject.axes.size() == 3 ? subject.axes[hidden].title : "the other axes");
+}
+
+std::string caption_of(const std::vector<Projection>& projections, const Shape& shape, std::size_t axes,
+                       const Tally& all) {
+  i64 step = 1;
+  for (const Projection& projection : projections) {
+    for (const KeptAxis& kept : projection.kept) step = std::max(step, kept.step);
+  }
+  std::string caption;
+  if (step > 1 && axes == 1)
+    caption += fmt::format("Each step is the mean of {} cells, and the band is their range. ", step);
+  if (step > 1 && axes > 1) caption += fmt::format("Each pixel is the mean of up to {} cells a side. ", step);
+  if (shape.size() > axes && shape.back() > kMostComponents) {
+    caption += fmt::format("These are the first {} of {} components. ", kMostComponents, shape.back());
+  }
+  if (all.count < static_cast<double>(cells_of(shape)))
+    caption += "NaN and infinite cells are left out; grey marks where no other is left. ";
+  if (all.least == 0 && all.greatest == 0) caption += "Every finite cell is zero.";
+  return caption;
+}
+
+}  // namespace
+
+Pictures draw_result(hid_t group, const ResultSpec& spec) {
+  const hdf5::Handle values = hdf5::open(group, "values");
+  const Shape shape = hdf5::shape_of(values);
+  if (cells_of(shape) == 0) return {.caption = "The result has no cells."};
+  const Subject subject = subject_of(group, spec);
+  const std::size_t axes = subject.axes.size();
+  const bool has_components = shape.size() > axes;
+  auto projections = plan_projections(shape, axes, has_components ? std::min(shape.back(), kMostComponents) : 1);
+
+  Pictures pictures{.all_cells = project(values, axes, projections)};
+  pictures.caption = caption_of(projections, shape, axes, pictures.all_cells);
+  for (const Projection& projection : projections) {
+    Plot plot = plot_of(subject, projection);
+    plot.title =
+        spec.name + (has_components ? fmt::format("[{}]", projection.component) : "") + view_title(subject, projection);
+    pictures.svg +=
+        axes == 1 ? step_plot(plot) : heat_map(plot, ruler_for(plot.values), projections.size() == 1 ? 512 : 360);
+  }
+  return pictures;
+}
+
+}  // namespace scatter::report

@@ -1,0 +1,35 @@
+// What a result's axes and values mean, whatever its kind.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "hdf5/handle.hpp"
+#include "job/job.hpp"
+
+namespace scatter::report {
+
+struct SubjectAxis {
+  std::string title;
+  /// The lower edge of a cell; it may be infinite.
+  std::function<double(i64)> edge;
+  bool log = false;
+  bool whole = false;
+};
+
+struct Subject {
+  /// Without the axis of components.
+  std::vector<SubjectAxis> axes{};
+  std::string quantity{};
+  /// Whether a projection is a sum. If not, it is the mean of the finite cells.
+  bool additive = true;
+  /// Added to what a heat map shows, so that a contrast can take a logarithm.
+  double shift = 0;
+  bool to_scale = false;
+};
+
+/// `group` is the result's in the output file, and must stay open.
+Subject subject_of(hid_t group, const ResultSpec& spec);
+
+}  // namespace scatter::report

@@ -1,0 +1,37 @@
+// A job's accumulators, spread over the ranks.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "output/writer.hpp"
+#include "run/plan.hpp"
+#include "run/state_file.hpp"
+
+namespace scatter {
+
+class Accumulators {
+ public:
+  Accumulators(const Plan& plan, const World& world);
+
+  Accumulator& operator[](std::size_t result) { return *accumulators_[result]; }
+
+  /// Adds a saved state, which any number of ranks may have written.
+  void load(const StateFile& file);
+
+  /// Hands the state to rank 0's `file`, and keeps it. Collective.
+  void save(std::optional<StateWriter>& file);
+
+  /// Finishes a result, hands its arrays to rank 0's `writer`, and frees it. Rank 0 gets its counts. Collective.
+  Counts finish(std::size_t result, std::optional<OutputWriter>& writer);
+
+ private:
+  /// Moves what all ranks hold of a result that is not divided to rank 0.
+  void reduce(std::size_t result);
+
+  const Plan& plan_;
+  const World& world_;
+  std::vector<std::optional<Accumulator>> accumulators_;
+};
+
+}  // namespace scatter

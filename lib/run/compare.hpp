@@ -1,0 +1,14 @@
+// Times the strategies on one result's rows, and sees whether their bits hold. docs/compare.md has the method.
+#pragma once
+
+#include "output/comparison.hpp"
+#include "run/plan.hpp"
+
+namespace scatter {
+
+/// Throws unless each result's rows fit in memory beside its `exact` accumulators.
+void check_room_to_compare(Plan& plan, Input& input);
+
+Comparison compare_strategies(const Plan& plan, Input& input, std::size_t result, bool show_progress);
+
+}  // namespace scatter

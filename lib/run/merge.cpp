@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "output/overwrite.hpp"
+#include "run/accumulators.hpp"
+#include "run/progress.hpp"
+#include "run/publish.hpp"
+
+namespace scatter {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_overrides(const std::vector<std::string>& overrides) {
+  for (const std::string& text : overrides) {
+    const std::string key = text.substr(0, text.find('='));
+    if (key != "memory" && key != "compression" && key != "report") {
+      throw UsageError(fmt::format("--set {}: a merge can only set memory, compression and report", key));
+    }
+  }
+}
+
+/// Throws unless the parts are those of `first`'s job, each once.
+void check_complete(const std::vector<fs::path>& parts, const StateFile& first) {
+  const int count = first.header().shard.count;
+  std::map<int, fs::path> seen;
+  for (const fs::path& path : parts) {
+    const StateFile part(path, "part");
+    const Share shard = part.header().shard;
+    if (part.header().fingerprint != first.header().fingerprint) {
+      throw Error(fmt::format("{} is from another job, or other input, than {}", path.string(), first.path().string()));
+    }
+    if (shard.count != count) {
+      throw Error(fmt::format("{} is one of {} parts, but {} is one of {}", path.string(), shard.count,
+                              first.path().string(), count));
+    }
+    if (!seen.try_emplace(shard.index, path).second) {
+      throw Error(fmt::format("part {} of {} is repeated: {} and {}", shard.index, count, seen[shard.index].string(),
+                              path.string()));
+    }
+  }
+  std::string missing;
+  for (int index = 0, named = 0; index < count && named <= 20; ++index) {
+    if (!seen.contains(index))
+      missing += (missing.empty() ? "" : ", ") + (named++ < 20 ? std::to_string(index) : "...");
+  }
+  if (!missing.empty())
+    throw Error(fmt::format("{} of the {} parts are here. Missing: {}", seen.size(), count, missing));
+}
+
+}  // namespace
+
+Outcome merge_parts(const std::vector<fs::path>& parts, const fs::path& output,
+                    const std::vector<std::string>& overrides, const RunOptions& options, const World& world) {
+  const Stopwatch clock;
+  check_overrides(overrides);
+  const StateFile first(parts.at(0), "part", overrides);
+  Outcome outcome{.plan = {.job = first.header().job},
+                  .inputs = first.header().inputs,
+                  .file = fs::absolute(output),
+                  .ranks = world.size()};
+  Plan& plan = outcome.plan;
+  plan.job.output = outcome.file;
+  // The job's own folder may be on another machine, so its report goes beside the output.
+  if (plan.job.report && plan.job.report == StateFile(parts[0], "part").header().job.report) {
+    plan.job.report = outcome.file.parent_path() / plan.job.report->filename();
+  }
+  if (world.is_root()) {
+    check_complete(parts, first);
+    std::vector<fs::path> sources = outcome.inputs;
+    sources.insert(sources.end(), parts.begin(), parts.end());
+    check_overwrite(plan.job, sources, options.force);
+  }
+
+  std::vector<i64> rows;
+  for (const StateHeader::Result& result : first.header().results) rows.push_back(result.rows);
+  plan.resources = measure_resources(plan.job, options.threads, world);
+  fit_to_memory(plan, rows, {}, world);
+
+  std::optional<OutputWriter> writer;
+  if (world.is_root()) writer.emplace(plan.job, Provenance{outcome.inputs, options.threads, world.size()});
+  Accumulators accumulators(plan, world);
+  outcome.results.resize(rows.size());
+  {
+    Progress progress("merging", "parts", std::ssize(parts), options.show_progress);
+    i64 done = 0;
+    for (const fs::path& path : parts) {
+      const StateFile part(path, "part");
+      accumulators.load(part);
+      for (std::size_t k = 0; k < rows.size(); ++k)
+        outcome.results[k].rows_resumed += part.header().results.at(k).rows_resumed;
+      outcome.rows = outcome.rows_done = std::max(outcome.rows, part.header().position);
+      progress.update(++done);
+    }
+  }
+  for (std::size_t k = 0; k < rows.size(); ++k) outcome.results[k].counts = accumulators.finish(k, writer);
+  if (writer) publish(*writer, outcome);
+  outcome.seconds = clock.seconds();
+  return outcome;
+}
+
+}  // namespace scatter

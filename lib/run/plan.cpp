@@ -1,0 +1,198 @@
+#include "run/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
+#include "core/runtime.hpp"
+
+namespace scatter {
+namespace {
+
+/// Larger accumulators are divided among ranks even if each rank could hold them.
+constexpr i64 kLargestReplica = 256 * kMiB;
+constexpr i64 kSmallestChunk = 4096;
+/// Rows are routed by 32-bit numbers.
+constexpr i64 kLargestChunk = i64{1} << 31;
+/// Sums of bytes are held here, where they cannot overflow.
+constexpr i64 kBeyondAnyMachine = i64{1} << 61;
+
+i64 capped_product(i64 a, i64 b) { return b > 0 && a > kBeyondAnyMachine / b ? kBeyondAnyMachine : a * b; }
+
+/// The most that any segment asks for, and the rows of all.
+struct Reading {
+  i64 rows = 0, longest = 1, bytes_per_row = 1, fixed_bytes = 0, stored_chunk_rows = 0;
+
+  explicit Reading(const std::vector<Segment>& segments) {
+    for (const Segment& segment : segments) {
+      rows += segment.rows;
+      longest = std::max(longest, segment.rows);
+      bytes_per_row = std::max(bytes_per_row, segment.bytes_per_row);
+      fixed_bytes = std::max(fixed_bytes, segment.fixed_bytes);
+      stored_chunk_rows = std::max(stored_chunk_rows, segment.chunk_rows);
+    }
+  }
+};
+
+i64 preferred_chunk(const Plan& plan, const Reading& reading, const World& world) {
+  if (plan.job.chunk_rows) return std::min({*plan.job.chunk_rows, reading.longest, kLargestChunk});
+  // On a CPU, `exact` is fastest on rows that are still in the cache. The others pay for each batch.
+  const bool cache_sized = !runs_on_gpu() && std::ranges::all_of(plan.job.results, [](const ResultSpec& result) {
+    return result.settings.strategy == Strategy::exact;
+  });
+  const i64 threads = plan.resources.threads;
+  const i64 rows =
+      std::max(cache_sized ? threads << 17 : i64{1} << 22, capped_product(threads, reading.stored_chunk_rows));
+  const i64 chunk =
+      std::min({rows, 256 * kMiB / reading.bytes_per_row, reading.longest, ceil_div(reading.rows, world.size())});
+  return world.combined(std::max<i64>(chunk, 1), Combine::min);
+}
+
+struct Need {
+  i64 buffers = 0;
+  i64 accumulators = 0;
+  /// On a GPU: the results' copies in host memory, and the rows' in its own.
+  i64 host_copies = 0, uploads = 0;
+
+  [[nodiscard]] i64 on_host(const Resources& resources) const {
+    return resources.base_bytes + buffers + (runs_on_gpu() ? host_copies : accumulators);
+  }
+  [[nodiscard]] i64 on_gpu() const { return runs_on_gpu() ? accumulators + uploads : 0; }
+  [[nodiscard]] bool gpu_too_small(const Resources& resources) const {
+    return resources.gpu_bytes > 0 && on_gpu() > resources.gpu_bytes;
+  }
+  [[nodiscard]] bool fits(const Resources& resources) const {
+    return on_host(resources) <= resources.host.bytes && !gpu_too_small(resources);
+  }
+};
+
+/// The need of the rank that needs most. Also sets each result's `bytes`.
+Need need_of(Plan& plan, const Reading& reading, const World& world) {
+  Need need;
+  const i64 chunk_bytes = capped_product(plan.chunk_rows, reading.bytes_per_row);
+  i64 in_transit = 0;
+  for (ResultPlan& result : plan.results) {
+    // At worst every rank's chunk goes to one owner.
+    const int senders = result.settings.share.count;
+    result.bytes = std::min(memory_needed(result.workload, result.settings, result.rows, plan.chunk_rows * senders),
+                            kBeyondAnyMachine);
+    need.accumulators = std::min(need.accumulators + result.bytes, kBeyondAnyMachine);
+
+    const std::vector<i64> shape = shape_of(result.workload);
+    i64 slice_bytes = 8;
+    for (std::size_t axis = 1; axis < shape.size(); ++axis) slice_bytes *= shape[axis];
+    need.host_copies = std::max(need.host_copies, 2 * slice_bytes * ceil_div(shape[0], senders));
+    if (!result.divided()) continue;
+    // A stencil sends a row to four owners at most, and each copy has a 4-byte entry in a list.
+    const i64 copies = std::holds_alternative<DepositOptions>(result.workload) ? std::min(4, senders) : 1;
+    const i64 row_bytes = reading.bytes_per_row + 16 + (result.wants_previous() ? 2 * slice_bytes : 0);
+    in_transit = std::max(in_transit, capped_product(plan.chunk_rows, row_bytes * (copies + senders)) + slice_bytes);
+  }
+  need.buffers = chunk_bytes + capped_product(reading.fixed_bytes, plan.resources.threads) + in_transit;
+  need.uploads = 2 * chunk_bytes + in_transit;
+
+  std::array words{need.buffers, need.accumulators, need.host_copies, need.uploads};
+  world.combine(words, Combine::max);
+  return {words[0], words[1], words[2], words[3]};
+}
+
+[[noreturn]] void refuse(const Plan& plan, const Need& need, const World& world) {
+  const Resources& resources = plan.resources;
+  const bool gpu = need.gpu_too_small(resources);
+  const auto largest = std::ranges::max_element(plan.results, {}, &ResultPlan::bytes);
+  const ResultSpec& spec = plan.job.results[static_cast<std::size_t>(largest - plan.results.begin())];
+
+  std::string remedies = gpu ? "a larger GPU" : plan.job.memory ? "a larger `memory`" : "more memory";
+  if (need.buffers > need.accumulators && plan.chunk_rows > kSmallestChunk) remedies += ", a smaller `chunk_rows`";
+  if (need.buffers > need.accumulators && resources.threads > 1) remedies += ", fewer threads";
+  if (need.accumulators > resources.base_bytes) {
+    if (spec.settings.strategy == Strategy::scatterview) remedies += ", a strategy that does not copy the output";
+    if (plan.results.size() > 1) remedies += ", fewer results in one job";
+    remedies += ", fewer cells, or more MPI ranks on more nodes, which divide the cells among them";
+  }
+  throw MemoryError(fmt::format(
+      "the job needs {} of {}memory{}, and {} allows {}. Result {} takes {}, buffers for rows {} and the program {}. "
+      "What would help: {}",
+      format_bytes(gpu ? need.on_gpu() : need.on_host(resources)), gpu ? "GPU " : "",
+      world.size() > 1 ? " on each rank" : "", gpu ? "the GPU" : resources.host.source,
+      format_bytes(gpu ? resources.gpu_bytes : resources.host.bytes), spec.name, format_bytes(largest->bytes),
+      format_bytes(need.buffers), format_bytes(resources.base_bytes), remedies));
+}
+
+/// Lets each accumulator grow into the surplus, for values that span many decades.
+void share_out_surplus(Plan& plan, const Need& need) {
+  const Resources& resources = plan.resources;
+  if (runs_on_gpu() && resources.gpu_bytes == 0) return;
+  const i64 surplus =
+      runs_on_gpu() ? resources.gpu_bytes - need.on_gpu() : resources.host.bytes - need.on_host(resources);
+  for (ResultPlan& result : plan.results) {
+    const double by_size = static_cast<double>(result.bytes) / static_cast<double>(std::max<i64>(need.accumulators, 1));
+    const double part = 0.9 * by_size + 0.1 / static_cast<double>(plan.results.size());
+    result.settings.memory = result.bytes + static_cast<i64>(part * static_cast<double>(surplus));
+  }
+}
+
+ResultPlan plan_result(const ResultSpec& spec, i64 rows, int threads) {
+  ResultPlan result{workload_of(spec), spec.settings, rows};
+  const char* schedule = std::getenv("SCATTER_SCHEDULE");
+  result.settings.gpu_schedule = schedule != nullptr && std::string_view(schedule) == "gpu";
+  result.settings.threads = threads;
+  try {
+    validate(result.workload, result.settings);
+  } catch (const OptionError& error) {
+    // The job was valid until the input filled in its blanks, so this is not a UsageError.
+    throw Error(fmt::format("results.{}.{}, with what the input holds", spec.name, error.what()));
+  }
+  return result;
+}
+
+}  // namespace
+
+Type ResultPlan::dtype() const {
+  if (const auto* scatter = std::get_if<ScatterOptions>(&workload)) return scatter->dtype;
+  if (const auto* deposit = std::get_if<DepositOptions>(&workload)) return deposit->dtype;
+  const auto& histogram = std::get<HistogramOptions>(workload);
+  return histogram.weighted || histogram.statistic || histogram.normalize != Normalize::none ? Type::float64
+                                                                                             : Type::int64;
+}
+
+Resources measure_resources(const Job& job, int threads, const World& world) {
+  Resources resources{threads, job.memory ? MemoryLimit{*job.memory, "`memory`"} : default_memory(world)};
+  resources.host.bytes = world.combined(resources.host.bytes, Combine::min);
+  // Code not yet paged in, stacks, HDF5's caches, and blocks on their way to a file or another rank.
+  const i64 to_come = (world.size() > 1 ? 40 : 24) * kMiB + (job.report ? 32 * kMiB : 0) + threads * kMiB / 4;
+  resources.base_bytes = world.combined(ceil_div(resident_bytes() + to_come, 8 * kMiB) * 8 * kMiB, Combine::max);
+  if (runs_on_gpu()) resources.gpu_bytes = world.combined(gpu_memory_share(world.node_size()), Combine::min);
+  return resources;
+}
+
+void fit_to_memory(Plan& plan, const std::vector<i64>& rows, const std::vector<Segment>& segments, const World& world) {
+  plan.results.clear();
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    plan.results.push_back(plan_result(plan.job.results[k], rows[k], plan.resources.threads));
+  const Reading reading(segments);
+  const i64 preferred = preferred_chunk(plan, reading, world);
+
+  Need need;
+  for (const i64 largest_replica : {kLargestReplica, i64{0}}) {
+    for (ResultPlan& result : plan.results) {
+      if (result.divided()) continue;
+      const bool replicate = mergeable(result.workload, result.settings) &&
+                             memory_needed(result.workload, result.settings, result.rows, preferred) <= largest_replica;
+      if (world.combined(replicate ? 1 : 0, Combine::min) == 0) result.settings.share = {world.rank(), world.size()};
+    }
+    for (plan.chunk_rows = preferred;; plan.chunk_rows /= 2) {
+      need = need_of(plan, reading, world);
+      if (need.fits(plan.resources)) {
+        plan.bytes_needed = need.on_host(plan.resources);
+        return share_out_surplus(plan, need);
+      }
+      if (plan.job.chunk_rows || plan.chunk_rows <= kSmallestChunk) break;
+    }
+  }
+  refuse(plan, need, world);
+}
+
+}  // namespace scatter

@@ -1,0 +1,158 @@
+#include "run/state_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "hdf5/attribute.hpp"
+#include "hdf5/dataset.hpp"
+#include "hdf5/file.hpp"
+#include "output/overwrite.hpp"
+
+namespace scatter {
+namespace {
+
+constexpr i64 kVersion = 1;
+/// share, stage, channel, first, exponent, and the number of words
+constexpr i64 kFields = 6;
+constexpr i64 kBlockWords = 16384;
+
+std::string group_name(std::size_t result) { return fmt::format("state/{}", result); }
+
+i64 count_of(hid_t object, const char* name) { return hdf5::read_number(object, name).as<i64>(); }
+
+/// What a job's text does not say, because the input decides it.
+void write_input_facts(hid_t group, const ResultSpec& spec) {
+  hdf5::write_attribute(group, "components", spec.components);
+  if (const auto* histogram = std::get_if<HistogramSpec>(&spec.kind))
+    hdf5::write_attribute(group, "weighted", histogram->weighted ? 1 : 0);
+  if (const auto* deposit = std::get_if<DepositSpec>(&spec.kind))
+    hdf5::write_attribute(group, "dimensions", deposit->dimensions);
+}
+
+void read_input_facts(hid_t group, ResultSpec& spec) {
+  spec.components = static_cast<int>(count_of(group, "components"));
+  if (auto* histogram = std::get_if<HistogramSpec>(&spec.kind)) histogram->weighted = count_of(group, "weighted") != 0;
+  if (auto* deposit = std::get_if<DepositSpec>(&spec.kind))
+    deposit->dimensions = static_cast<int>(count_of(group, "dimensions"));
+}
+
+}  // namespace
+
+StateWriter::StateWriter(const std::filesystem::path& path, const StateHeader& header) : file_(path) {
+  const hid_t root = file_.id();
+  hdf5::write_attribute(root, kFormatAttribute, 1);  // marks a file that a later run may replace
+  hdf5::write_attribute(root, "scatter_state", kVersion);
+  hdf5::write_attribute(root, "role", header.role);
+  hdf5::write_attribute(root, "job", to_yaml(header.job));
+  hdf5::write_attribute(root, "fingerprint", header.fingerprint);
+  hdf5::write_attribute(root, "inputs", std::vector<std::string>(header.inputs.begin(), header.inputs.end()));
+  hdf5::write_attribute(root, "shard", header.shard.index);
+  hdf5::write_attribute(root, "shards", header.shard.count);
+  hdf5::write_attribute(root, "position", header.position);
+  for (std::size_t k = 0; k < header.results.size(); ++k) {
+    const hdf5::Handle group = hdf5::create_group(root, group_name(k));
+    hdf5::write_attribute(group, "rows", header.results[k].rows);
+    hdf5::write_attribute(group, "rows_resumed", header.results[k].rows_resumed);
+    hdf5::write_attribute(group, "shares", header.results[k].shares);
+    write_input_facts(group, header.job.results[k]);
+    for (const auto& [name, chunk] : {std::pair{"pieces", 64 * kFields}, std::pair{"words", kBlockWords / 4}}) {
+      hdf5::create_dataset(group, name, hdf5::native(Type::int64), {0},
+                           {.chunk = {chunk}, .growable = true, .checksum = true});
+    }
+  }
+}
+
+hdf5::Handle StateWriter::group(std::size_t result) const { return hdf5::open(file_.id(), group_name(result)); }
+
+void StateWriter::add(std::size_t result, int share, const Piece& piece) {
+  const bool large = std::ssize(piece.words) >= kBlockWords;
+  if (result != result_ || large || std::ssize(words_) + std::ssize(table_) >= 8 * kBlockWords) flush();
+  result_ = result;
+  table_.insert(table_.end(),
+                {share, piece.stage, piece.channel, piece.first, piece.exponent, std::ssize(piece.words)});
+  if (large) return append("words", piece.words);
+  words_.insert(words_.end(), piece.words.begin(), piece.words.end());
+}
+
+void StateWriter::append(const char* dataset, std::span<const i64> words) const {
+  if (words.empty()) return;
+  hdf5::Handle target = hdf5::open(group(result_), dataset);
+  const i64 length = hdf5::shape_of(target)[0];
+  hdf5::resize(target, {length + std::ssize(words)});
+  hdf5::write_rows(target, hdf5::native(Type::int64), length, std::ssize(words), words.data());
+  target.close();
+}
+
+void StateWriter::flush() {
+  append("pieces", table_);
+  append("words", words_);
+  table_.clear();
+  words_.clear();
+}
+
+void StateWriter::commit() {
+  flush();
+  file_.commit(Durable::yes);
+}
+
+StateFile::StateFile(std::filesystem::path path, const std::string& role, const std::vector<std::string>& overrides)
+    : path_(std::move(path)) {
+  const hdf5::Handle file = hdf5::open_file(path_);
+  if (!hdf5::has_attribute(file, "scatter_state") || hdf5::read_string(file, "role") != role) {
+    throw Error(fmt::format("{} is not a {} that scatter-app wrote", path_.string(), role));
+  }
+  if (const i64 version = count_of(file, "scatter_state"); version != kVersion) {
+    throw Error(fmt::format("{} has version {} of the format, and this release reads version {}", path_.string(),
+                            version, kVersion));
+  }
+  header_.role = role;
+  header_.job = parse_job(hdf5::read_string(file, "job"), path_.string(), std::filesystem::current_path(), overrides);
+  header_.fingerprint = hdf5::read_string(file, "fingerprint");
+  for (const std::string& input : hdf5::read_strings(file, "inputs")) header_.inputs.emplace_back(input);
+  header_.shard = {static_cast<int>(count_of(file, "shard")), static_cast<int>(count_of(file, "shards"))};
+  header_.position = count_of(file, "position");
+  for (std::size_t k = 0; k < header_.job.results.size(); ++k) {
+    const hdf5::Handle group = hdf5::open(file, group_name(k));
+    header_.results.push_back(
+        {count_of(group, "rows"), count_of(group, "rows_resumed"), static_cast<int>(count_of(group, "shares"))});
+    read_input_facts(group, header_.job.results[k]);
+  }
+}
+
+hdf5::Handle StateFile::group(std::size_t result) const {
+  return hdf5::open(hdf5::open_file(path_), group_name(result));
+}
+
+void StateFile::read(std::size_t result, const std::function<bool(i64, i64)>& wanted,
+                     const std::function<void(const Piece&)>& sink) const {
+  const hdf5::Handle state = group(result);
+  const hdf5::Handle pieces = hdf5::open(state, "pieces");
+  const hdf5::Handle all_words = hdf5::open(state, "words");
+  const i64 table_length = hdf5::shape_of(pieces).at(0) / kFields * kFields;
+  const i64 total_words = hdf5::shape_of(all_words).at(0);
+
+  std::vector<i64> table;
+  std::vector<i64> words;
+  i64 offset = 0;
+  for (i64 done = 0; done < table_length; done += std::ssize(table)) {
+    table.resize(static_cast<std::size_t>(std::min(kFields * kBlockWords, table_length - done)));
+    hdf5::read_rows(pieces, hdf5::native(Type::int64), done, std::ssize(table), table.data());
+    for (const i64* row = table.data(); row != table.data() + table.size(); offset += row[5], row += kFields) {
+      if (row[5] < 0 || row[5] > total_words - offset)
+        throw Error(path_.string() + " is damaged: its pieces do not match its words");
+      if (!wanted(row[0], row[1])) continue;
+      words.resize(static_cast<std::size_t>(row[5]));
+      hdf5::read_rows(all_words, hdf5::native(Type::int64), offset, row[5], words.data());
+      sink({row[1], row[2], row[3], row[4], words});
+    }
+  }
+}
+
+std::filesystem::path shard_path(const std::filesystem::path& path, const Share& shard) {
+  return path.parent_path() /
+         fmt::format("{}.{}-of-{}{}", path.stem().string(), shard.index, shard.count, path.extension().string());
+}
+
+}  // namespace scatter

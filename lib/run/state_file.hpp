@@ -1,0 +1,78 @@
+// Unfinished accumulators on disk: a shard's part, or a checkpoint. docs/batch.md defines the layout.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <scatter/accumulator.hpp>
+#include <string>
+#include <vector>
+
+#include "job/job.hpp"
+#include "output/atomic_file.hpp"
+
+namespace scatter {
+
+struct StateHeader {
+  /// "part" or "checkpoint".
+  std::string role{};
+  /// With everything that the input decides filled in.
+  Job job{};
+  std::string fingerprint{};
+  std::vector<std::filesystem::path> inputs{};
+  Share shard{};
+  /// The accumulators hold the shard's rows up to here.
+  i64 position = 0;
+
+  struct Result {
+    /// In the whole input, and taken from a checkpoint.
+    i64 rows = 0, rows_resumed = 0;
+    /// Among how many ranks the accumulators were divided.
+    int shares = 1;
+  };
+  std::vector<Result> results{};
+};
+
+/// Nothing appears at the path before `commit`.
+class StateWriter {
+ public:
+  StateWriter(const std::filesystem::path& path, const StateHeader& header);
+
+  /// Pieces come result by result.
+  void add(std::size_t result, int share, const Piece& piece);
+  /// The group of a result, for further datasets.
+  [[nodiscard]] hdf5::Handle group(std::size_t result) const;
+  void commit();
+
+ private:
+  void append(const char* dataset, std::span<const i64> words) const;
+  void flush();
+
+  AtomicHdf5File file_;
+  std::size_t result_ = 0;
+  std::vector<i64> table_, words_;
+};
+
+/// Keeps no file open, so that there can be thousands.
+class StateFile {
+ public:
+  /// Throws unless the file is a state of this role, in a version that this release knows.
+  /// `overrides` apply to its job, as those of --set do.
+  StateFile(std::filesystem::path path, const std::string& role, const std::vector<std::string>& overrides = {});
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const StateHeader& header() const { return header_; }
+  [[nodiscard]] hdf5::Handle group(std::size_t result) const;
+
+  /// Reads the pieces that `wanted` chooses by their share and stage, and passes them on.
+  void read(std::size_t result, const std::function<bool(i64 share, i64 stage)>& wanted,
+            const std::function<void(const Piece&)>& sink) const;
+
+ private:
+  std::filesystem::path path_;
+  StateHeader header_;
+};
+
+/// "out.h5" becomes "out.2-of-8.h5".
+std::filesystem::path shard_path(const std::filesystem::path& path, const Share& shard);
+
+}  // namespace scatter

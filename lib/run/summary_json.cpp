@@ -1,0 +1,65 @@
+#include <nlohmann/json.hpp>
+
+#include "core/names.hpp"
+#include "core/runtime.hpp"
+#include "run/summary.hpp"
+
+namespace scatter {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void add_outcome(Json& json, const ResultOutcome& result, const Workload& workload) {
+  const Counts& counts = result.counts;
+  json["digest"] = result.digest;
+  json["rows_dropped"] = counts.dropped();
+  json["rows_cut"] = counts.cut;
+  json["rows_skipped"] = counts.skipped;
+  json["rows_outside"] = counts.outside;
+  json["rows_resumed"] = result.rows_resumed;
+  if (std::holds_alternative<HistogramOptions>(workload)) {
+    json["below"] = counts.below;
+    json["above"] = counts.above;
+    json["nan"] = counts.nan;
+  }
+  if (std::holds_alternative<DepositOptions>(workload)) json["weight_lost"] = counts.weight_lost;
+  if (!result.comparison.empty()) json["strategies"] = comparison_to_json(result.comparison);
+}
+
+}  // namespace
+
+std::string summary_json(const Outcome& outcome) {
+  const Plan& plan = outcome.plan;
+  const bool stopped = outcome.status == Outcome::Status::stopped;
+  Json json;
+  json["status"] = std::array{"done", "checked", "part", "stopped"}.at(static_cast<std::size_t>(outcome.status));
+  json[stopped ? "checkpoint" : "output"] = outcome.file.string();
+  if (plan.job.report && outcome.status == Outcome::Status::done) json["report"] = plan.job.report->string();
+  json["files"] = outcome.inputs.size();
+  json["rows"] = outcome.rows;
+  json["rows_done"] = outcome.rows_done;
+  json["chunk_rows"] = plan.chunk_rows;
+  json["memory_needed"] = plan.bytes_needed;
+  json["memory_limit"] = plan.resources.host.bytes;
+  json["back_end"] = back_end_name();
+  json["threads"] = plan.resources.threads;
+  json["ranks"] = outcome.ranks;
+  if (outcome.status != Outcome::Status::checked) json["seconds"] = outcome.seconds;
+  for (std::size_t k = 0; k < plan.results.size(); ++k) {
+    const ResultSpec& spec = plan.job.results[k];
+    const ResultPlan& planned = plan.results[k];
+    Json& result = json["results"][spec.name];
+    result["kind"] = kind_name(spec);
+    result["strategy"] = name_of(spec.settings.strategy);
+    result["shape"] = shape_of(planned.workload);
+    result["dtype"] = name_of(planned.dtype());
+    result["rows"] = planned.rows;
+    result["memory_needed"] = planned.bytes;
+    result["divided"] = planned.divided();
+    if (k < outcome.results.size()) add_outcome(result, outcome.results[k], planned.workload);
+  }
+  // A file name need not be UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace scatter

@@ -1,0 +1,106 @@
+#include <cmath>
+#include <random>
+
+#include "catch.hpp"
+#include "support/support.hpp"
+
+namespace scatter::test {
+namespace {
+
+using Doubles = std::vector<double>;
+
+Outcome run(const Folder& folder, const std::string& result, const std::string& more = "",
+            const std::string& command = "run") {
+  folder.write_text("job.yaml", "input: in*.h5\noutput: out.h5\nresults:\n  r: {" + result + "}\n" + more);
+  return folder.run({command, "job.yaml", "--threads", "2"});
+}
+
+TEST_CASE("a bad row is named by its file, dataset and row in that file") {
+  const Folder folder;
+  folder.write<i32>("in.0.h5", "/i", {0, 0, 0});
+  folder.write<i32>("in.1.h5", "/i", {0, 0, 0, 0, 0, 9, 8});
+  const Outcome outcome = run(folder, "kind: scatter, index: /i, size: 2", "chunk_rows: 2");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, ContainsSubstring("in.1.h5, /i, row 5"));
+  CHECK(folder.files() == Words{"in.0.h5", "in.1.h5", "job.yaml"});
+}
+
+TEST_CASE("automatic ranges and sizes follow the rows that pass the cuts") {
+  const Folder folder;
+  folder.write<double>("in.h5", "/x", {3, NAN, 7, -1, INFINITY});
+  folder.write<i64>("in.h5", "/i", {1, 50, 4, 0, 2});
+  const auto edges = [&](const std::string& cut) {
+    REQUIRE(run(folder, "kind: histogram, axes: [{column: /x, bins: 2}], where: [{column: /i, " + cut + "}]",
+                "chunk_rows: 2")
+                .status == 0);
+    return folder.read("out.h5", "/results/r/edges_0");
+  };
+  CHECK(edges("at_least: 0") == Doubles{-1, 3, 7});
+  CHECK(edges("equals: 4") == Doubles{6.5, 7, 7.5});
+  CHECK(edges("equals: 99") == Doubles{0, 0.5, 1});
+
+  REQUIRE(run(folder, "kind: scatter, index: /i, where: [{column: /x, above: 0}]").status == 0);
+  CHECK(folder.read("out.h5", "/results/r/values") == Doubles{0, 1, 1, 0, 1});
+  REQUIRE(run(folder, "kind: scatter, index: /i, where: [{column: /i, above: 99}]").status == 0);
+  CHECK(folder.shape("out.h5", "/results/r/values") == std::vector<i64>{0});
+
+  const Outcome log = run(folder, "kind: histogram, axes: [{column: /x, bins: 2, scale: log}]");
+  CHECK(log.status == 1);
+  CHECK_THAT(log.err, ContainsSubstring("/x goes down to -1"));
+}
+
+TEST_CASE("a job beyond memory is refused with the amount, and a tight one stays within it") {
+  const Folder folder;
+  std::mt19937_64 random(1);
+  std::vector<i32> index(200'000);
+  Doubles values;
+  for (i32& slot : index) {
+    slot = static_cast<i32>(random() % 2'000'000);
+    values.push_back(std::ldexp(1.5, static_cast<int>(random() % 1800) - 900));
+  }
+  folder.write("in.h5", "/i", index);
+  folder.write("in.h5", "/v", values);
+
+  const Outcome refused = run(folder, "kind: scatter, index: /i, values: /v, size: 1e9", "memory: 1GiB");
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.err, ContainsSubstring("GiB of memory") && ContainsSubstring("more MPI ranks"));
+
+  const Outcome tight = run(folder, "kind: scatter, index: /i, values: /v, size: 2e6", "memory: 600MiB");
+  CHECK(tight.status == 0);
+  CHECK(tight.peak_bytes <= 600 * kMiB);
+}
+
+TEST_CASE("Slurm's memory limit is the default") {
+  const Folder folder;
+  folder.write<i32>("in.h5", "/i", {0});
+  REQUIRE(run(folder, "kind: scatter, index: /i").status == 0);
+  CHECK_THAT(folder.run({"check", "job.yaml"}, 0, {"SLURM_MEM_PER_CPU=300", "SLURM_CPUS_ON_NODE=3"}).out,
+             ContainsSubstring("Slurm allows 900 MiB"));
+}
+
+TEST_CASE("compare measures errors, explains what does not apply, and leaves the result alone") {
+  const Folder folder;
+  folder.write<i32>("in.0.h5", "/i", {0, 0});
+  folder.write<double>("in.0.h5", "/v", {1e16, 1});
+  folder.write<double>("in.0.h5", "/start", {0, 5});
+  folder.write<i64>("in.1.h5", "/i", {0});
+  folder.write<double>("in.1.h5", "/v", {-1e16});
+  const auto figures = [&] { return folder.run({"compare", "job.yaml", "--json"}).out; };
+
+  REQUIRE(run(folder, "kind: scatter, index: /i, values: /v, initial: /start",
+              "compare: {strategies: [sort], threads: [1, 3], shuffles: 0}")
+              .status == 0);
+  CHECK(folder.read("out.h5", "/results/r/values") == Doubles{1, 5});
+  CHECK_THAT(figures(), ContainsSubstring("\"max_abs_error\": 1.0") && ContainsSubstring("\"threads\": 1") &&
+                            ContainsSubstring("\"shuffles\": null"));
+
+  CHECK_THAT(run(folder, "kind: scatter, index: /i, op: xor", "", "compare").out, ContainsSubstring("fastest"));
+  CHECK_THAT(figures(), ContainsSubstring("not_applicable"));
+
+  REQUIRE(run(folder, "kind: scatter, index: /i, values: /v, op: assign", "compare: {strategies: [exact]}").status ==
+          0);
+  CHECK_THAT(figures(), ContainsSubstring("\"shuffles\": null"));
+}
+
+}  // namespace
+}  // namespace scatter::test

@@ -45,8 +45,8 @@ Handle create_file(const std::filesystem::path& path) {
   start_library();
   const Handle creation = untimed(H5P_FILE_CREATE);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  // The format of HDF5 1.8 is the oldest that holds attributes over 64 KiB.
-  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  // The format of HDF5 1.8 is the oldest that holds attributes over 64 KiB. Virtual datasets need 1.10.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
   return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access), "cannot create " + path.string());
 }
 

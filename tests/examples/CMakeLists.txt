@@ -1,0 +1,3 @@
+scatter_test(examples
+  SOURCES examples.cpp
+  LINKS scatter_test_support)

@@ -1,0 +1,19 @@
+# The library: everything that touches Kokkos. The slowest files to compile come first.
+add_library(scatter_kernels STATIC
+  mapping/mapping.cpp mapping/tiling.cpp
+  strategies/atomic.cpp strategies/scatterview.cpp strategies/sort.cpp strategies/tiled.cpp
+  strategies/engine.cpp strategies/in_place.cpp strategies/key_sorter.cpp strategies/team_tiles.cpp
+  strategies/exact/exact.cpp strategies/exact/gpu_sums.cpp strategies/exact/sums.cpp
+  workloads/accumulator.cpp workloads/binding.cpp workloads/deposit.cpp workloads/edges.cpp workloads/histogram.cpp
+  workloads/plan.cpp workloads/scatter.cpp workloads/surveys.cpp workloads/totals.cpp
+  arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_sources(scatter_kernels PRIVATE
+    strategies/exact/buckets.cpp strategies/exact/cpu_sums.cpp strategies/exact/cpu_updates.cpp
+    strategies/exact/pool.cpp strategies/exact/tile_kernels.cpp strategies/exact/tile_pieces.cpp
+    strategies/exact/tile_store.cpp)
+endif()
+scatter_configure(scatter_kernels)
+set_target_properties(scatter_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(scatter_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(scatter_kernels PRIVATE Kokkos::kokkos)

@@ -1,0 +1,2 @@
+#define SCATTER_INSTANTIATE
+#include "arithmetic/rounding.hpp"

@@ -1,0 +1,125 @@
+// Kernels work on batches of rows: many on a CPU, so that loops vectorise, and one on a GPU.
+#pragma once
+
+#include <cstring>
+
+#include "core/kokkos.hpp"
+
+// Batch functions are templates in headers, because a GPU inlines them. A CPU build compiles each once,
+// in the file that defines SCATTER_INSTANTIATE.
+#if SCATTER_ON_GPU
+#define SCATTER_COMPILED_ONCE(...) static_assert(true)
+#elif defined(SCATTER_INSTANTIATE)
+#define SCATTER_COMPILED_ONCE(...) template __VA_ARGS__
+#else
+#define SCATTER_COMPILED_ONCE(...) extern template __VA_ARGS__
+#endif
+
+// Promises that the iterations of the next loop are independent.
+#if SCATTER_ON_GPU
+#define SCATTER_SIMD
+#elif defined(__clang__)
+#define SCATTER_SIMD _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SCATTER_SIMD _Pragma("GCC ivdep")
+#endif
+
+namespace scatter {
+
+inline constexpr int kBatch = kOnGpu ? 1 : 256;
+
+/// One value for each row of a batch.
+template <class T>
+struct alignas(kOnGpu ? alignof(T) : 64) Lanes {
+  T lane[kBatch];
+  SCATTER_INLINE operator T*() { return lane; }
+  SCATTER_INLINE operator const T*() const { return lane; }
+};
+
+template <class To, class From>
+SCATTER_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T>
+SCATTER_INLINE T read_unaligned(const std::byte* address) {
+  // A GPU's columns are aligned, and it would copy byte by byte.
+  if constexpr (kOnGpu) return *reinterpret_cast<const T*>(address);
+  T value;
+  memcpy(&value, address, sizeof value);
+  return value;
+}
+
+// By value, unlike std::min and std::max, so that they become vector selects.
+template <class T>
+SCATTER_INLINE T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+SCATTER_INLINE T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// The rows of the batch that starts at `first`, in a range that ends at `last`.
+SCATTER_INLINE int batch_rows(i64 first, i64 last) { return static_cast<int>(lesser<i64>(kBatch, last - first)); }
+
+#if defined(__x86_64__) && !SCATTER_ON_GPU
+
+enum class VectorUnit : std::uint8_t { sse2, avx2, avx512 };
+
+/// The widest that this CPU has, or that SCATTER_VECTOR_UNIT allows.
+extern const VectorUnit vector_unit;
+
+template <class Loop>
+[[gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512dq,avx512vl,avx512bw"), gnu::flatten, gnu::noinline]] auto with_avx512(
+    const Loop& loop) {
+  const Loop local = loop;
+  return local();
+}
+
+template <class Loop>
+[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten, gnu::noinline]] auto with_avx2(const Loop& loop) {
+  const Loop local = loop;
+  return local();
+}
+
+/// Runs `loop`, compiled for the vector unit of the CPU at hand. It should capture by value.
+template <class Loop>
+SCATTER_INLINE auto vectorised(const Loop& loop) {
+  if (vector_unit == VectorUnit::avx512) return with_avx512(loop);
+  if (vector_unit == VectorUnit::avx2) return with_avx2(loop);
+  return loop();
+}
+
+#else
+
+template <class Loop>
+SCATTER_INLINE auto vectorised(const Loop& loop) {
+  return loop();
+}
+
+#endif
+
+/// out[i] = value(i) for a batch.
+template <class T, class Value>
+SCATTER_INLINE void fill_lanes(T* out, int n, const Value& value) {
+  vectorised([=] {
+    SCATTER_SIMD
+    for (int i = 0; i < n; ++i) out[i] = value(i);
+  });
+}
+
+/// The sum of term(i) over a batch.
+template <class Term>
+SCATTER_INLINE i64 sum_lanes(int n, const Term& term) {
+  return vectorised([=] {
+    i64 sum = 0;
+    for (int i = 0; i < n; ++i) sum += term(i);
+    return sum;
+  });
+}
+
+}  // namespace scatter

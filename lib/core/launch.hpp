@@ -1,0 +1,115 @@
+// The few shapes of parallel loop that all kernels use.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <vector>
+
+#include "core/batch.hpp"
+#include "core/memory.hpp"
+#include "core/runtime.hpp"
+
+namespace scatter {
+
+struct Schedule {
+  int workers = 1;
+  bool gpu_schedule = kOnGpu;
+};
+
+/// Where one accumulator's kernels run.
+struct Context : Schedule {
+  Exec space;
+  std::shared_ptr<Ledger> ledger;
+
+  /// A thread is only worth waking for some thousand rows.
+  [[nodiscard]] int workers_for(i64 rows) const { return static_cast<int>(std::clamp<i64>(rows / 4096, 1, workers)); }
+
+  template <class T>
+  T* reserve(Buffer& buffer, const char* label, i64 count) const {
+    return buffer.reserve<T>(ledger, label, count);
+  }
+
+  template <class T>
+  T* upload(Buffer& buffer, const char* label, const T* values, i64 count) const {
+    T* target = reserve<T>(buffer, label, count);
+    copy_from_host(space, target, values, count * static_cast<i64>(sizeof(T)));
+    return target;
+  }
+
+  template <class T>
+  std::vector<T> download(const T* values, i64 count) const {
+    std::vector<T> copy(static_cast<std::size_t>(count));
+    copy_to_host(space, copy.data(), values, count * static_cast<i64>(sizeof(T)));
+    return copy;
+  }
+};
+
+/// Runs work(0) to work(workers - 1), each on a host thread, and rethrows the first exception.
+template <class HostSpace>
+void run_workers(const HostSpace& space, const char* label, int workers, const std::function<void(int)>& work) {
+  if (workers <= 1) {
+    work(0);
+    return;
+  }
+  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(workers));
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<HostSpace>(space, 0, workers).set_chunk_size(1), [&](int worker) {
+    const StandardArithmetic arithmetic;
+    try {
+      work(worker);
+    } catch (...) {
+      failures[static_cast<std::size_t>(worker)] = std::current_exception();
+    }
+  });
+  space.fence();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+/// Runs task(worker, index) for each index, handing the next one to whichever worker is free.
+template <class HostSpace, class Task>
+void run_tasks(const HostSpace& space, const char* label, int workers, i64 count, const Task& task) {
+  std::atomic<i64> next = 0;
+  run_workers(space, label, static_cast<int>(std::min<i64>(workers, count)), [&](int worker) {
+    for (i64 index = next++; index < count; index = next++) task(worker, index);
+  });
+}
+
+/// GPU threads share this many sets of counters.
+inline constexpr int kGpuLanes = 256;
+
+/// Calls body(lane, first, n) on batches that cover [0, count). On a CPU a lane is a worker, which
+/// has one contiguous range and takes it in order.
+template <class Body>
+void for_each_batch(const Context& context, const char* label, i64 count, const Body& body) {
+#if SCATTER_ON_GPU
+  Kokkos::parallel_for(
+      label, Range(context.space, 0, count),
+      KOKKOS_LAMBDA(i64 row) { body(static_cast<int>(row % kGpuLanes), row, 1); });
+#else
+  const int workers = context.workers_for(count);
+  run_workers(context.space, label, workers, [&](int worker) {
+    const i64 last = part_start(count, workers, worker + 1);
+    for (i64 first = part_start(count, workers, worker); first < last; first += kBatch) {
+      body(worker, first, batch_rows(first, last));
+    }
+  });
+#endif
+}
+
+/// Calls body(i) for each i in [0, count).
+template <class Body>
+void for_each_index(const Context& context, const char* label, i64 count, const Body& body) {
+  for_each_batch(
+      context, label, count, KOKKOS_LAMBDA(int, i64 first, int n) {
+        for (i64 i = first; i < first + n; ++i) body(i);
+      });
+}
+
+template <class T>
+void fill(const Context& context, T* values, i64 count, T value) {
+  for_each_index(context, "scatter::fill", count, KOKKOS_LAMBDA(i64 i) { values[i] = value; });
+}
+
+}  // namespace scatter

@@ -1,0 +1,30 @@
+// How users spell each choice, in the order of its enum.
+#pragma once
+
+#include <array>
+#include <scatter/options.hpp>
+#include <string>
+
+namespace scatter {
+
+constexpr auto names(Type) { return std::array{"int32", "int64", "uint32", "uint64", "float32", "float64"}; }
+constexpr auto names(Strategy) { return std::array{"atomic", "cas-loop", "tiled", "scatterview", "sort", "exact"}; }
+constexpr auto names(Op) {
+  return std::array{"add", "sub", "mul",    "min", "max", "mean", "and",
+                    "or",  "xor", "assign", "inc", "dec", "cas",  "affine"};
+}
+constexpr auto names(OutOfRange) { return std::array{"error", "drop", "wrap"}; }
+constexpr auto names(Nan) { return std::array{"propagate", "skip"}; }
+constexpr auto names(Scale) { return std::array{"linear", "log"}; }
+constexpr auto names(Statistic) { return std::array{"sum", "mean", "variance", "min", "max"}; }
+constexpr auto names(Normalize) { return std::array{"none", "density", "contrast"}; }
+constexpr auto names(Shape) { return std::array{"ngp", "cic", "tsc", "pcs"}; }
+constexpr auto names(Boundary) { return std::array{"periodic", "open", "reflect"}; }
+constexpr auto names(Centering) { return std::array{"cell", "node"}; }
+
+template <class Choice>
+std::string name_of(Choice choice) {
+  return names(choice).at(static_cast<std::size_t>(choice));
+}
+
+}  // namespace scatter

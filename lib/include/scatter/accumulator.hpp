@@ -1,0 +1,130 @@
+// The object behind every workload. This header needs no Kokkos; <scatter/scatter.hpp> adds Views.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <scatter/column.hpp>
+#include <scatter/error.hpp>
+#include <scatter/options.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace scatter {
+
+/// A row-major array in the back end's memory. Copies share the data.
+struct Array {
+  std::shared_ptr<std::byte> data{};
+  Type type = Type::float64;
+  std::vector<std::int64_t> shape{};
+  /// With a `Share`, the array is rows [first, first + shape[0]) of one that has `whole` rows.
+  std::int64_t first = 0;
+  std::int64_t whole = 0;
+
+  [[nodiscard]] std::int64_t size() const {
+    std::int64_t count = shape.empty() ? 0 : 1;
+    for (const std::int64_t extent : shape) count *= extent;
+    return count;
+  }
+};
+
+/// What happened to the rows.
+struct Counts {
+  std::int64_t rows = 0;
+  std::int64_t cut = 0;                               ///< failed `where`
+  std::int64_t skipped = 0;                           ///< by `Nan::skip`
+  std::int64_t outside = 0;                           ///< a dropped index, or a coordinate in no bin
+  std::vector<std::int64_t> below{}, above{}, nan{};  ///< for each axis of a histogram
+  double weight_lost = 0;                             ///< through a deposit's open boundaries
+
+  [[nodiscard]] std::int64_t dropped() const { return cut + skipped + outside; }
+};
+
+struct Result {
+  Array values{};
+  Array sum_weights_squared{};  ///< of a weighted histogram
+  /// With `flow`: faces 2a and 2a + 1 lie below and above axis a. A face spans the bins of the axes
+  /// before a, and the bins and flow bins of those after it.
+  std::vector<Array> flow{}, flow_weights_squared{};
+  Counts counts{};
+};
+
+/// A run of unfinished accumulators, in host memory. docs/output.md defines the fields.
+struct Piece {
+  std::int64_t stage = 0;
+  std::int64_t channel = 0;
+  std::int64_t first = 0;
+  std::int64_t exponent = 0;
+  std::span<const std::int64_t> words{};
+};
+
+/// A Kokkos execution-space instance.
+struct Instance;
+
+/// Takes rows in batches and gives their result. One thread at a time may use it.
+class Accumulator {
+ public:
+  explicit Accumulator(const Workload& workload, const Settings& settings = {}, const Instance* instance = nullptr);
+  Accumulator(Accumulator&&) noexcept;
+  Accumulator& operator=(Accumulator&&) noexcept;
+  ~Accumulator();
+
+  /// Sets a scatter's slots, from `first_slot` on or to a constant. Call it before `add`.
+  void start_from(const Column& initial, std::int64_t first_slot = 0);
+
+  /// Adds a batch, and returns its `previous` values if they were asked for. After a RowError the
+  /// sums hold part of the batch: call `reset`.
+  Array add(const Rows& rows);
+
+  /// As `add`, but a GPU may still be working on return. Keep the rows alive until `wait`.
+  Array submit(const Rows& rows);
+  void wait();
+
+  /// Replaces words by their sums over all shares.
+  using SumOverShares = std::function<void(std::span<std::int64_t>)>;
+
+  /// Finishes the result and starts afresh. Buffers are kept, the result's too once its copies are gone.
+  Result take(const SumOverShares& sum_over_shares = {});
+
+  /// Forgets all rows.
+  void reset();
+
+  /// Checks and counts rows, and lists those that each share must be given through `add_routed`.
+  std::vector<std::vector<std::uint32_t>> route(const Rows& rows);
+  Array add_routed(const Rows& rows);
+
+  /// Hands out the unfinished state, which `load` adds to another object of the same workload.
+  void save(const std::function<void(const Piece&)>& sink);
+  void load(const Piece& piece);
+
+  /// The variant of the strategy that runs here, in words.
+  [[nodiscard]] std::string variant() const;
+  [[nodiscard]] std::int64_t peak_bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Throws an OptionError if an option is wrong, or if the strategy cannot express the workload.
+void validate(const Workload& workload, const Settings& settings = {});
+
+/// Bytes that an Accumulator needs for `rows` rows of ordinary values, added `batch` at a time.
+std::int64_t memory_needed(const Workload& workload, const Settings& settings, std::int64_t rows, std::int64_t batch);
+
+/// Whether states that saw different rows can be joined, in any order, to the same bits.
+bool mergeable(const Workload& workload, const Settings& settings);
+
+/// Whether the result is defined by the order of the rows.
+bool depends_on_order(const Workload& workload);
+
+std::vector<std::int64_t> shape_of(const Workload& workload);
+std::vector<double> edges_of(const Axis& axis);
+
+/// The least and greatest finite value of each key, over the rows that pass `where` and `nan`.
+/// An integer that float64 cannot hold is rounded outwards. Without such a row, least > greatest.
+std::vector<std::array<double, 2>> key_extents(const Rows& rows, const Settings& settings = {});
+
+}  // namespace scatter

@@ -1,0 +1,90 @@
+// A batch of a column, as contiguous values of the type that a kernel wants.
+#pragma once
+
+#include <scatter/column.hpp>
+
+#include "core/batch.hpp"
+
+namespace scatter {
+
+template <class From, class T>
+SCATTER_INLINE const T* load_from(const std::byte* start, i64 stride, int n, T* buffer) {
+  constexpr i64 kSize = sizeof(From);
+  if (stride == kSize) {
+    if (std::is_same_v<From, T> && reinterpret_cast<std::uintptr_t>(start) % kSize == 0)
+      return reinterpret_cast<const T*>(start);
+    fill_lanes(buffer, n, [=](int i) { return static_cast<T>(read_unaligned<From>(start + i * kSize)); });
+  } else if (std::is_floating_point_v<From> && stride == 3 * kSize &&
+             reinterpret_cast<std::uintptr_t>(start) % kSize == 0) {
+    // Positions: a constant stride lets the compiler shuffle whole vectors.
+    const auto* values = reinterpret_cast<const From*>(start);
+    if constexpr (std::is_floating_point_v<From>)
+      fill_lanes(buffer, n, [=](i64 i) { return static_cast<T>(values[3 * i]); });
+  } else {
+    for (int i = 0; i < n; ++i) buffer[i] = static_cast<T>(read_unaligned<From>(start + i * stride));
+  }
+  return buffer;
+}
+
+/// Rows [first, first + n) of one component: in place if possible, else in `buffer`. Floats are never
+/// asked for as integers.
+template <class T>
+KOKKOS_FUNCTION const T* load(const Column& column, int component, i64 first, int n, T* buffer) {
+  if (!column.is_array()) {
+    T value = column.type == Type::int64 ? static_cast<T>(static_cast<i64>(column.constant))
+                                         : static_cast<T>(column.constant);
+    if (column.type == Type::float64) value = static_cast<T>(bit_cast<double>(column.constant));
+    fill_lanes(buffer, n, [=](int) { return value; });
+    return buffer;
+  }
+  const std::byte* start = column.data + first * column.row_stride + component * column.component_stride;
+  if constexpr (std::is_floating_point_v<T>) {
+    if (column.type == Type::float64) return load_from<double>(start, column.row_stride, n, buffer);
+    if (column.type == Type::float32) return load_from<float>(start, column.row_stride, n, buffer);
+  }
+  if (column.type == Type::int32) return load_from<i32>(start, column.row_stride, n, buffer);
+  if (column.type == Type::uint32) return load_from<u32>(start, column.row_stride, n, buffer);
+  if (column.type == Type::uint64) return load_from<u64>(start, column.row_stride, n, buffer);
+  return load_from<i64>(start, column.row_stride, n, buffer);
+}
+
+SCATTER_COMPILED_ONCE(const i32* load(const Column&, int, i64, int, i32*));
+SCATTER_COMPILED_ONCE(const i64* load(const Column&, int, i64, int, i64*));
+SCATTER_COMPILED_ONCE(const u32* load(const Column&, int, i64, int, u32*));
+SCATTER_COMPILED_ONCE(const u64* load(const Column&, int, i64, int, u64*));
+SCATTER_COMPILED_ONCE(const float* load(const Column&, int, i64, int, float*));
+SCATTER_COMPILED_ONCE(const double* load(const Column&, int, i64, int, double*));
+
+SCATTER_INLINE bool is_wide_integer(const Column& column) {
+  return column.type == Type::int64 || column.type == Type::uint64;
+}
+
+/// An integer as the double nearest to it, and the exact rest.
+struct TwoDoubles {
+  double nearest;
+  double rest;
+};
+
+SCATTER_INLINE TwoDoubles two_doubles(i64 word, bool is_unsigned) {
+  const double upper =
+      static_cast<double>(is_unsigned ? static_cast<i64>(static_cast<u64>(word) >> 32) : word >> 32) * 0x1p32;
+  const auto lower = static_cast<double>(word & 0xffffffff);
+  const double nearest = upper + lower;
+  return {nearest, lower - (nearest - upper)};
+}
+
+/// The double next to x, which is not zero, in the direction of `towards`.
+SCATTER_INLINE double step_from(double x, double towards) {
+  return bit_cast<double>(bit_cast<i64>(x) + ((x > 0) == (towards > 0) ? 1 : -1));
+}
+
+/// Asks the caches for the part of a column that a later batch reads.
+SCATTER_INLINE void prefetch([[maybe_unused]] const Column& column, [[maybe_unused]] i64 first) {
+#if !SCATTER_ON_GPU
+  if (first + kBatch > column.rows || column.row_stride > 64) return;
+  const std::byte* start = column.data + first * column.row_stride;
+  for (i64 offset = 0; offset < kBatch * column.row_stride; offset += 64) __builtin_prefetch(start + offset, 0, 2);
+#endif
+}
+
+}  // namespace scatter

@@ -1,0 +1,3 @@
+#define SCATTER_INSTANTIATE
+#include "mapping/slots.hpp"
+#include "mapping/terms.hpp"

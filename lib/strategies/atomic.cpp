@@ -1,0 +1,75 @@
+// `atomic` and `cas-loop`: every update goes straight to the output.
+#include "arithmetic/atomics.hpp"
+#include "mapping/points.hpp"
+#include "strategies/in_place.hpp"
+
+namespace scatter {
+namespace {
+
+template <class T>
+struct AtomicKernel {
+  Source source;
+  Op op;
+  bool by_cas;
+  T* cells;
+  T* previous;
+
+  KOKKOS_FUNCTION void operator()(int lane, i64 first, int n) const {
+    with_op<T>(op, [&](auto definition) {
+      using Definition = decltype(definition);
+      T* const out = cells;
+      T* const seen = previous;
+      const bool loops = by_cas;
+      if constexpr (std::is_same_v<Definition, op::Add>) {
+        // An add whose result is not used is a cheaper instruction on a GPU.
+        if (!loops && seen == nullptr) {
+          return for_each_term<T, Definition>(source, WholeOutput{}, lane, first, n, [=](i64 cell, T value, T, i64) {
+            Kokkos::atomic_add(reinterpret_cast<Wrapping<T>*>(out + cell), Wrapping<T>(value));
+          });
+        }
+      }
+      for_each_term<T, Definition>(source, WholeOutput{}, lane, first, n,
+                                   [=](i64 cell, T value, T operand, i64 number) {
+                                     const T before = loops ? update_by_cas(definition, out + cell, value, operand)
+                                                            : update_atomically(definition, out + cell, value, operand);
+                                     if (seen != nullptr) seen[number] = before;
+                                   });
+    });
+  }
+};
+
+template <class T>
+class AtomicEngine final : public InPlaceEngine {
+ public:
+  AtomicEngine(const Context& context, const Recipe& recipe, bool by_cas)
+      : InPlaceEngine(context, recipe), by_cas_(by_cas) {}
+
+  void add(const Source& rows, std::byte* previous) override {
+    for_each_batch(context_, by_cas_ ? "scatter::cas_loop" : "scatter::atomic", rows.rows,
+                   AtomicKernel<T>{rows, recipe_.op, by_cas_, cells<T>(), reinterpret_cast<T*>(previous)});
+  }
+
+  [[nodiscard]] std::string variant() const override {
+    if (by_cas_) return "compare-and-swap loop";
+    if (!has_kokkos_atomic(recipe_.op, recipe_.type)) return "compare-and-swap loop; Kokkos has no such atomic";
+    return !kOnGpu && is_float(recipe_.type) && recipe_.op == Op::add ? "Kokkos atomics, emulated for floats"
+                                                                      : "Kokkos atomics";
+  }
+
+ private:
+  bool by_cas_;
+};
+
+template <bool ByCas>
+std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
+  return make_typed<AtomicEngine>(context, recipe, ByCas);
+}
+
+i64 no_extra_bytes(const Schedule&, const Recipe&, i64, i64) { return 0; }
+
+}  // namespace
+
+const StrategyEntry kAtomic{make<false>, no_obstacle, no_extra_bytes};
+const StrategyEntry kCasLoop{make<true>, no_obstacle, no_extra_bytes};
+
+}  // namespace scatter

@@ -1,0 +1,22 @@
+#include "strategies/engine.hpp"
+
+#include <array>
+
+#include "arithmetic/ops.hpp"
+#include "core/names.hpp"
+
+namespace scatter {
+
+const StrategyEntry& entry_of(Strategy strategy) {
+  constexpr std::array kTable{&kAtomic, &kCasLoop, &kTiled, &kScatterView, &kSort, &kExact};
+  static_assert(kTable.size() == names(Strategy{}).size());
+  return *kTable.at(static_cast<std::size_t>(strategy));
+}
+
+std::string obstacle_to_partial_results(const Recipe& recipe) {
+  if (recipe.previous) return "it combines partial results, so no row sees a previous value";
+  if (!traits_of(recipe.op).commutes) return "it combines partial results, and '" + name_of(recipe.op) + "' has none";
+  return {};
+}
+
+}  // namespace scatter

@@ -1,0 +1,129 @@
+#include "strategies/exact/buckets.hpp"
+
+namespace scatter {
+namespace {
+
+constexpr i64 kHeaderBytes = 64;
+
+i64 page_bytes(i64 tiles, i64 largest_record) {
+  return std::max(std::clamp(8 * kMiB / tiles / (4 * kKiB), i64{1}, i64{8}) * 4 * kKiB, 4 * largest_record) +
+         kHeaderBytes;
+}
+
+std::byte*& link_of(std::byte* page) { return *reinterpret_cast<std::byte**>(page); }
+
+template <std::size_t Bytes>
+void copy_field(std::byte* const* record, i64 offset, const std::byte* from, i64 stride, int n) {
+  for (int i = 0; i < n; ++i) std::memcpy(record[i] + offset, from + i * stride, Bytes);
+}
+
+}  // namespace
+
+void RecordPlaces::put(i64 offset, const Column& column, i64 first, int n) const {
+  const i64 size = size_of(column.type), bytes = record_bytes_of(column);
+  const bool adjacent = column.component_stride == size;
+  for (i64 done = 0; done < bytes;) {
+    const std::byte* from = column.data + first * column.row_stride + done / size * column.component_stride;
+    const i64 run = adjacent ? bytes - done : size;
+    const i64 step = run >= 16 ? 16 : (run >= 8 ? 8 : 4);
+    (step == 16 ? copy_field<16> : (step == 8 ? copy_field<8> : copy_field<4>))(record, offset + done, from,
+                                                                                column.row_stride, n);
+    done += step;
+  }
+}
+
+Buckets::Buckets(const Context& context, i64 tiles, i64 largest_record)
+    : tiles_(tiles),
+      pages_(context, "rows that wait for their tile", page_bytes(tiles, largest_record)),
+      workers_(static_cast<std::size_t>(context.workers)) {}
+
+i64 Buckets::page_capacity() const { return (pages_.block_bytes() - kHeaderBytes) / record_bytes_; }
+
+[[gnu::noinline]] void Buckets::turn_page(int worker, i64 tile) {
+  Worker& mine = workers_[static_cast<std::size_t>(worker)];
+  Chain& chain = mine.chains[static_cast<std::size_t>(tile)];
+  if (tile < tiles_ || chain.last == nullptr) {
+    std::byte* page = pages_.take(worker);
+    link_of(page) = nullptr;
+    (chain.last != nullptr ? link_of(chain.last) : chain.first) = page;
+    chain.last = page;
+    ++chain.pages;
+  }
+  std::byte* records = chain.last + kHeaderBytes;
+  mine.cursors[static_cast<std::size_t>(tile)] = {records, records + page_capacity() * record_bytes_};
+}
+
+void Buckets::append(int worker, const i32* tile, int n, RecordPlaces& places) {
+  Worker& mine = workers_[static_cast<std::size_t>(worker)];
+  if (mine.rows == 0) {
+    mine.cursors.assign(static_cast<std::size_t>(tiles_ + 1), {});
+    mine.chains.assign(static_cast<std::size_t>(tiles_ + 1), {});
+  }
+  mine.rows += n;
+  Cursor* const cursors = mine.cursors.data();
+  const i64 bytes = record_bytes_;
+  for (int i = 0; i < n; ++i) {
+    Cursor& cursor = cursors[tile[i]];
+    if (cursor.next == cursor.end) [[unlikely]]
+      turn_page(worker, tile[i]);
+    std::byte* const record = cursor.next;
+    cursor.next = record + bytes;
+    places.record[i] = record;
+    __builtin_prefetch(record + 64, 1, 2);
+  }
+}
+
+i64 Buckets::rows() const {
+  i64 rows = 0;
+  for (const Worker& worker : workers_) rows += worker.rows;
+  return rows;
+}
+
+std::vector<Buckets::Task> Buckets::tasks(bool split) const {
+  const auto workers = static_cast<int>(workers_.size());
+  const i64 most_pages = std::max<i64>(rows() / page_capacity() / (i64{8} * workers), 16);
+  std::vector<Task> tasks;
+  for (i64 tile = 0; tile < tiles_; ++tile) {
+    tasks.push_back({tile, 0, workers});
+    i64 pages = 0;
+    for (int w = 0; split && w < workers; ++w) {
+      const Worker& worker = workers_[static_cast<std::size_t>(w)];
+      const i64 more = worker.rows > 0 ? worker.chains[static_cast<std::size_t>(tile)].pages : 0;
+      if (pages > 0 && more > 0 && pages + more > most_pages) {
+        tasks.back().last_worker = w;
+        tasks.push_back({tile, w, workers});
+        pages = 0;
+      }
+      pages += more;
+    }
+  }
+  return tasks;
+}
+
+void Buckets::for_each_page(const Task& task, const std::function<void(const Page&)>& visit) const {
+  const auto tile = static_cast<std::size_t>(task.tile);
+  for (int w = task.first_worker; w < task.last_worker; ++w) {
+    const Worker& worker = workers_[static_cast<std::size_t>(w)];
+    for (std::byte* page = worker.rows > 0 ? worker.chains[tile].first : nullptr; page != nullptr;
+         page = link_of(page)) {
+      const std::byte* next = link_of(page);
+      // The hardware cannot guess where the next page lies.
+      for (i64 offset = 0; next != nullptr && offset < 4 * kKiB + kHeaderBytes; offset += 64)
+        __builtin_prefetch(next + offset, 0, 2);
+      const std::byte* records = page + kHeaderBytes;
+      visit({records, next != nullptr ? page_capacity() : (worker.cursors[tile].next - records) / record_bytes_,
+             record_bytes_});
+    }
+  }
+}
+
+void Buckets::clear() {
+  for (Worker& worker : workers_) worker.rows = 0;
+  pages_.rewind();
+}
+
+i64 Buckets::slack_bytes(int workers, i64 tiles, i64 largest_record, i64 rows) {
+  return std::min(rows, workers * (tiles + 1)) * (page_bytes(tiles, largest_record) + 64) + rows * largest_record / 32;
+}
+
+}  // namespace scatter

@@ -1,0 +1,103 @@
+// Rows set aside by tile, so that each tile can later be worked on in cache and without atomics.
+#pragma once
+
+#include <cstring>
+
+#include "strategies/exact/pool.hpp"
+
+namespace scatter {
+
+/// Where each record of a batch goes.
+struct RecordPlaces {
+  Lanes<std::byte*> record;
+
+  /// Writes one field of each record.
+  template <class T>
+  void put(i64 offset, const T* values, int n) const {
+    for (int i = 0; i < n; ++i) std::memcpy(record[i] + offset, values + i, sizeof(T));
+  }
+
+  /// Writes rows of a column as they are stored, if it is an array.
+  void put(i64 offset, const Column& column, i64 first, int n) const;
+};
+
+/// The bytes that a column takes in a record.
+inline i64 record_bytes_of(const Column& column) {
+  return column.is_array() ? i64{column.components} * size_of(column.type) : 0;
+}
+
+/// A page of records.
+struct Page {
+  const std::byte* records;
+  i64 count;
+  i64 record_bytes;
+
+  /// The field at `offset`, which was written from a column like `like`.
+  [[nodiscard]] Column field(i64 offset, const Column& like) const {
+    if (!like.is_array()) return like;
+    Column column(records + offset, like.type, count, like.components);
+    column.row_stride = record_bytes;
+    return column;
+  }
+
+  template <class T>
+  [[nodiscard]] Column field(i64 offset) const {
+    return field(offset, Column(nullptr, type_of<T>(), 0));
+  }
+};
+
+class Buckets {
+ public:
+  /// The rows that workers [first_worker, last_worker) set aside for one tile.
+  struct Task {
+    i64 tile;
+    int first_worker, last_worker;
+  };
+
+  Buckets(const Context& context, i64 tiles, i64 largest_record);
+
+  /// Only while there are no rows.
+  void set_record_bytes(i64 bytes) { record_bytes_ = bytes; }
+
+  /// Appends a record for each row to its tile's bucket. Those of tile `tiles` are thrown away.
+  void append(int worker, const i32* tile, int n, RecordPlaces& places);
+
+  /// A task for each tile, in order; several for a crowded one if `split`.
+  [[nodiscard]] std::vector<Task> tasks(bool split) const;
+
+  /// Visits a task's pages in the order in which their rows came.
+  void for_each_page(const Task& task, const std::function<void(const Page&)>& visit) const;
+
+  [[nodiscard]] i64 rows() const;
+  [[nodiscard]] i64 held_bytes() const { return pages_.held_bytes(); }
+  void clear();
+  void release() { pages_.release(); }
+
+  /// Bytes that buckets take beyond their records.
+  static i64 slack_bytes(int workers, i64 tiles, i64 largest_record, i64 rows);
+
+ private:
+  struct Cursor {
+    std::byte *next = nullptr, *end = nullptr;
+  };
+  /// Each page starts with the address of the next.
+  struct Chain {
+    std::byte *first = nullptr, *last = nullptr;
+    i64 pages = 0;
+  };
+  struct alignas(128) Worker {
+    std::vector<Cursor> cursors;
+    std::vector<Chain> chains;
+    i64 rows = 0;
+  };
+
+  [[nodiscard]] i64 page_capacity() const;
+  void turn_page(int worker, i64 tile);
+
+  i64 tiles_;
+  i64 record_bytes_ = 1;
+  Pool pages_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace scatter

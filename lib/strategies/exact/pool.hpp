@@ -1,0 +1,49 @@
+// Equal blocks of host memory, which workers take and return while a kernel runs.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "core/launch.hpp"
+
+namespace scatter {
+
+class Pool {
+ public:
+  Pool(const Context& context, const char* what, i64 block_bytes);
+
+  /// A block with any content. A new one comes from the worker's own slab, so it touches it first.
+  std::byte* take(int worker);
+  void give(int worker, std::byte* block);
+
+  /// Takes back all blocks, and keeps the memory.
+  void rewind();
+  /// Takes back all blocks, and frees the memory.
+  void release();
+
+  [[nodiscard]] i64 block_bytes() const { return block_bytes_; }
+  [[nodiscard]] i64 held_bytes() const;
+
+ private:
+  struct Slab {
+    std::shared_ptr<void> charge;
+    std::shared_ptr<std::byte> memory;
+    i64 bytes = 0;
+  };
+  struct alignas(128) Worker {
+    std::vector<Slab> slabs;
+    std::size_t slab = 0;
+    i64 carved = 0;
+    i64 held = 0;
+    std::vector<std::byte*> returned;
+  };
+
+  std::shared_ptr<Ledger> ledger_;
+  const char* what_;
+  i64 block_bytes_;
+  std::vector<Worker> workers_;
+  std::mutex mutex_;
+  std::vector<std::byte*> spare_;
+};
+
+}  // namespace scatter

@@ -1,0 +1,106 @@
+#include "strategies/in_place.hpp"
+
+#include "mapping/points.hpp"
+
+namespace scatter {
+namespace {
+
+constexpr i64 kPieceWords = i64{1} << 18;
+
+template <class T>
+void assign_rows(const Context& context, const Source& source, T* cells) {
+  for_each_batch(
+      context, "scatter::start_from", source.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
+        for_each_slot_term<T>(source, WholeOutput{}, lane, first, n,
+                              [&](i64 cell, T value, T, i64) { cells[cell] = value; });
+      });
+}
+
+template <class T>
+void unify_nans(const Context& context, T* cells, i64 count) {
+  for_each_index(
+      context, "scatter::unify_nans", count, KOKKOS_LAMBDA(i64 i) {
+        if (cells[i] != cells[i]) cells[i] = quiet_nan<T>();
+      });
+}
+
+template <class T>
+void to_words(const Context& context, const T* cells, i64 stride, i64 count, i64* words) {
+  for_each_index(
+      context, "scatter::save", count,
+      KOKKOS_LAMBDA(i64 i) { words[i] = static_cast<i64>(bit_cast<BitsOf<T>>(cells[i * stride])); });
+}
+
+template <class T>
+void combine_words(const Context& context, Op op, T* cells, i64 stride, i64 count, const i64* words) {
+  for_each_index(
+      context, "scatter::load", count, KOKKOS_LAMBDA(i64 i) {
+        cells[i * stride] = apply_op(op, cells[i * stride], bit_cast<T>(static_cast<BitsOf<T>>(words[i])));
+      });
+}
+
+}  // namespace
+
+std::byte* InPlaceEngine::start() {
+  if (!started_) {
+    context_.reserve<std::byte>(output_, "the result", recipe_.output_bytes());
+    with_type(recipe_.type, [&]<class T>(T) {
+      fill(context_, output_.data<T>(), recipe_.source.layout.cells(), identity_of<T>(recipe_.op));
+    });
+    started_ = true;
+  }
+  return output_.data<std::byte>();
+}
+
+void InPlaceEngine::start_from(const Source& slots) {
+  with_type(recipe_.type, [&]<class T>(T) { assign_rows(context_, slots, cells<T>()); });
+}
+
+std::shared_ptr<std::byte> InPlaceEngine::finish() {
+  start();
+  gather();
+  // Inexact sums promise no bits, and are spared the pass.
+  if (recipe_.op != Op::add && recipe_.type == Type::float32)
+    unify_nans(context_, cells<float>(), recipe_.source.layout.cells());
+  if (recipe_.op != Op::add && recipe_.type == Type::float64)
+    unify_nans(context_, cells<double>(), recipe_.source.layout.cells());
+  reset();
+  return output_.share();
+}
+
+void InPlaceEngine::save(const PieceSink& sink) {
+  start();
+  gather();
+  const Layout& layout = recipe_.source.layout;
+  Buffer staging;
+  i64* words = context_.reserve<i64>(staging, "saving", std::min(kPieceWords, layout.slots));
+  for (int c = 0; c < layout.channels; ++c) {
+    const Channel channel = layout.channel(c);
+    for (i64 first = 0; first < layout.slots; first += kPieceWords) {
+      const i64 count = std::min(kPieceWords, layout.slots - first);
+      with_type(recipe_.type, [&]<class T>(T) {
+        to_words(context_, cells<T>() + channel.offset + first * channel.stride, channel.stride, count, words);
+      });
+      sink({.channel = c, .first = first, .words = context_.download(words, count)});
+    }
+  }
+}
+
+void InPlaceEngine::load(const Piece& piece) {
+  const Channel channel = recipe_.source.layout.channel(static_cast<int>(piece.channel));
+  // A state that depends on order is only ever restored, never joined to another.
+  const bool joins = traits_of(recipe_.op).commutes && recipe_.op != Op::add;
+  const Op combine = joins ? recipe_.op : Op::assign;
+  Buffer staging;
+  for (i64 done = 0; done < std::ssize(piece.words); done += kPieceWords) {
+    const i64 count = std::min<i64>(kPieceWords, std::ssize(piece.words) - done);
+    const i64* words = context_.upload(staging, "loading", piece.words.data() + done, count);
+    with_type(recipe_.type, [&]<class T>(T) {
+      combine_words(context_, combine, cells<T>() + channel.offset + (piece.first + done) * channel.stride,
+                    channel.stride, count, words);
+    });
+    context_.space.fence();
+  }
+}
+
+}  // namespace scatter

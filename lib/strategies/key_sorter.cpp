@@ -1,0 +1,55 @@
+#include "strategies/key_sorter.hpp"
+
+#include <Kokkos_Sort.hpp>
+#include <utility>
+
+namespace scatter {
+namespace {
+
+/// One stable counting pass, on the digit of `bits` bits at `shift`. Kokkos's host sort is serial, or
+/// bins by value range, which is slow where keys cluster.
+void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int shift, int bits) {
+  const int workers = context.workers_for(count);
+  const std::size_t digits = std::size_t{1} << bits;
+  std::vector<std::vector<i64>> next(static_cast<std::size_t>(workers));
+  const auto each_key = [&](const char* label, const auto& visit) {
+    run_workers(Kokkos::DefaultHostExecutionSpace(), label, workers, [&](int worker) {
+      std::vector<i64>& mine = next[static_cast<std::size_t>(worker)];
+      mine.resize(digits);
+      i64* const places = mine.data();
+      const u64* const end = from + part_start(count, workers, worker + 1);
+      const u64 mask = digits - 1;
+      const int down = shift;
+      for (const u64* key = from + part_start(count, workers, worker); key < end; ++key)
+        visit(places[*key >> down & mask], *key);
+    });
+  };
+  each_key("scatter::sort::count", [](i64& seen, u64) { ++seen; });
+  i64 total = 0;
+  for (std::size_t digit = 0; digit < digits; ++digit) {
+    for (std::vector<i64>& mine : next) total += std::exchange(mine[digit], total);
+  }
+  each_key("scatter::sort::move", [to](i64& place, u64 key) { to[place++] = key; });
+}
+
+}  // namespace
+
+const u64* KeySorter::sort(const Context& context, i64 count, int item_bits, int key_bits) {
+  u64* keys = keys_.data<u64>();
+  if (context.gpu_schedule) {
+    context.space.fence();
+    Kokkos::sort(Kokkos::View<u64*, Exec>(keys, static_cast<std::size_t>(count)));
+    Kokkos::fence();
+    return keys;
+  }
+  u64* spare = context.reserve<u64>(spare_, "sort keys", count);
+  const auto passes = static_cast<int>(ceil_div(key_bits, 11));
+  for (int pass = 0; pass < passes; ++pass) {
+    const int done = key_bits * pass / passes;
+    radix_pass(context, keys, spare, count, item_bits + done, key_bits * (pass + 1) / passes - done);
+    std::swap(keys, spare);
+  }
+  return keys;
+}
+
+}  // namespace scatter

@@ -1,0 +1,101 @@
+// `scatterview`: Kokkos's ScatterView with its defaults for the back end.
+#include <Kokkos_ScatterView.hpp>
+#include <optional>
+
+#include "core/names.hpp"
+#include "mapping/points.hpp"
+#include "strategies/in_place.hpp"
+
+namespace scatter {
+namespace {
+
+namespace kx = Kokkos::Experimental;
+
+i64 copy_bytes(const Recipe& recipe) { return kOnGpu ? 0 : recipe.output_bytes() * host_threads(); }
+
+template <class T, class Reduction>
+using Copies = kx::ScatterView<T*, Kokkos::LayoutRight, Exec, Reduction>;
+
+template <class T, class Definition, class Reduction>
+class ScatterViewEngine final : public InPlaceEngine {
+ public:
+  using InPlaceEngine::InPlaceEngine;
+
+  void add(const Source& rows, std::byte* /*previous*/) override {
+    if (!copies_) {
+      charge_ = charge_while_held(context_.ledger, "ScatterView's copies", copy_bytes(recipe_));
+      const auto target = output();
+      context_.space.fence();
+      copies_.emplace(target);
+      Kokkos::fence();
+    }
+    const Copies<T, Reduction> copies = *copies_;
+    for_each_batch(
+        context_, "scatter::scatterview", rows.rows,
+        KOKKOS_LAMBDA(int lane, i64 first, int n) { update(rows, copies, lane, first, n); });
+  }
+
+  SCATTER_INLINE static void update(const Source& rows, const Copies<T, Reduction>& copies, int lane, i64 first,
+                                    int n) {
+    auto access = copies.access();
+    for_each_term<T, Definition>(rows, WholeOutput{}, lane, first, n,
+                                 [&](i64 cell, T value, T, i64) { access(cell).update(value); });
+  }
+
+  void reset() override {
+    InPlaceEngine::reset();
+    copies_.reset();
+    charge_.reset();
+  }
+
+  [[nodiscard]] std::string variant() const override {
+    return kOnGpu ? "not duplicated: plain atomics" : "a copy for each thread";
+  }
+
+ private:
+  auto output() { return Kokkos::View<T*, Kokkos::LayoutRight, Exec>(cells<T>(), recipe_.source.layout.cells()); }
+
+  // The copies live across batches and are dropped whole. `reset()` on a view that is not duplicated
+  // would erase the output.
+  void gather() override {
+    if (!copies_) return;
+    context_.space.fence();
+    auto target = output();
+    kx::contribute(target, *copies_);
+    Kokkos::fence();
+    copies_.reset();
+    charge_.reset();
+  }
+
+  std::optional<Copies<T, Reduction>> copies_;
+  std::shared_ptr<void> charge_;
+};
+
+std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
+  return with_type(recipe.type, [&]<class T>(T) -> std::unique_ptr<Engine> {
+    using W = Wrapping<T>;
+    if constexpr (std::is_integral_v<T>) {
+      if (recipe.op == Op::min) return std::make_unique<ScatterViewEngine<T, op::Min, kx::ScatterMin>>(context, recipe);
+      if (recipe.op == Op::max) return std::make_unique<ScatterViewEngine<T, op::Max, kx::ScatterMax>>(context, recipe);
+    }
+    if (recipe.op == Op::mul) return std::make_unique<ScatterViewEngine<W, op::Mul, kx::ScatterProd>>(context, recipe);
+    return std::make_unique<ScatterViewEngine<W, op::Add, kx::ScatterSum>>(context, recipe);
+  });
+}
+
+std::string obstacle(const Recipe& recipe) {
+  const bool extreme = recipe.op == Op::min || recipe.op == Op::max;
+  if (extreme && is_float(recipe.type))
+    return "ScatterView's float min and max ignore NaN and start from the largest finite number";
+  if (!extreme && recipe.op != Op::add && recipe.op != Op::mul)
+    return "ScatterView has no '" + name_of(recipe.op) + "'";
+  return obstacle_to_partial_results(recipe);
+}
+
+i64 extra_bytes(const Schedule&, const Recipe& recipe, i64, i64) { return copy_bytes(recipe); }
+
+}  // namespace
+
+const StrategyEntry kScatterView{make, obstacle, extra_bytes};
+
+}  // namespace scatter

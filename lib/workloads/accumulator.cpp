@@ -1,0 +1,297 @@
+#include <optional>
+#include <scatter/scatter.hpp>
+
+#include "arithmetic/ops.hpp"
+#include "strategies/in_place.hpp"
+#include "workloads/binding.hpp"
+#include "workloads/edges.hpp"
+#include "workloads/surveys.hpp"
+#include "workloads/totals.hpp"
+
+namespace scatter {
+namespace {
+
+constexpr i64 kCountsStage = -1;
+
+Schedule schedule_of(const Settings& settings, int available) {
+  return {kOnGpu ? 1 : (settings.threads > 0 ? std::min(settings.threads, available) : available),
+          kOnGpu || settings.gpu_schedule};
+}
+
+Context context_of(const Settings& settings, const Instance* instance) {
+  if (!Kokkos::is_initialized()) throw UsageError("Kokkos has not been initialised");
+  const Exec space = instance != nullptr ? instance->space : Exec();
+  return {schedule_of(settings, space.concurrency()), space, std::make_shared<Ledger>(settings.memory)};
+}
+
+}  // namespace
+
+struct Accumulator::State {
+  State(Workload what, Settings how, const Instance* instance)
+      : workload(std::move(what)),
+        settings(std::move(how)),
+        plan(make_plan(workload, settings)),
+        context(context_of(settings, instance)),
+        totals(context, plan.totalled_channels) {
+    const StandardArithmetic arithmetic;
+    for (std::size_t a = 0; a < plan.edges.size(); ++a)
+      plan.source.bins[a] = make_bin_axis(context, plan.edges[a], tables);
+    for (const Stage& stage : plan.stages) engines.push_back(entry_of(stage.strategy).make(context, stage.recipe));
+    batch = plan.source;
+  }
+
+  /// The type that values are converted to, unless they are summed exactly.
+  [[nodiscard]] const Recipe& main_recipe() const { return plan.stages[plan.pivots ? 1 : 0].recipe; }
+
+  void fit_values(Source& source) const {
+    const Stage& last = plan.stages.back();
+    require_fit(main_recipe().type,
+                last.strategy == Strategy::exact && last.recipe.op == Op::add && !last.recipe.previous, source);
+  }
+
+  /// Makes `batch` the source of these rows.
+  void bind(const Rows& rows) {
+    check_faults();
+    bind_columns(rows, settings, batch);
+    check_columns(plan, rows, batch);
+    fit_values(batch);
+    batch.layout = main_recipe().source.layout;
+    batch.tally = {};
+  }
+
+  void count_batch() {
+    totals.count_rows(batch.rows);
+    if (batch.mapping == Mapping::grid) totals.add_weights(batch);
+    batch.tally = totals.tally();
+    unchecked = true;
+  }
+
+  void check_faults() {
+    if (!std::exchange(unchecked, false)) return;
+    const i64 fault = totals.take_fault();
+    if (fault != kNoFault) throw_fault(context, batch, main_recipe().type, fault);
+  }
+
+  /// The slots' first values, which an inexact variance is taken about.
+  InPlaceEngine& pivots() {
+    auto& engine = static_cast<InPlaceEngine&>(*engines[0]);
+    if (!std::exchange(has_pivots, true)) fill(context, engine.cells<double>(), plan.source.layout.slots, kNoPivot);
+    return engine;
+  }
+
+  Array add_batch() {
+    Array previous;
+    for (std::size_t s = 0; s < engines.size(); ++s) {
+      const Recipe& recipe = plan.stages[s].recipe;
+      if (recipe.previous) previous = blank_previous(recipe);
+      if (batch.rows == 0) continue;
+      batch.layout = recipe.source.layout;
+      if (plan.pivots) {
+        batch.operand = s == 0 ? Column(kNoPivot) : Column();
+        batch.pivots = pivots().cells<double>();
+      }
+      engines[s]->add(batch, recipe.previous ? previous.data.get() : nullptr);
+      // The first stage has counted the rows.
+      batch.tally = {};
+    }
+    return previous;
+  }
+
+  /// Rows that take no part keep these NaNs or zeros.
+  Array blank_previous(const Recipe& recipe) {
+    const int components = std::get<ScatterOptions>(workload).components;
+    Array array{{}, recipe.type, {batch.rows}, 0, batch.rows};
+    if (components > 0) array.shape.push_back(components);
+    with_type(recipe.type, [&]<class T>(T blank) {
+      if constexpr (std::is_floating_point_v<T>) blank = quiet_nan<T>();
+      fill(context, context.reserve<T>(previous_values, "previous values", array.size()), array.size(), blank);
+    });
+    array.data = previous_values.share();
+    return array;
+  }
+
+  void reset() {
+    for (const auto& engine : engines) engine->reset();
+    totals.reset();
+    unchecked = has_pivots = false;
+  }
+
+  Workload workload;
+  Settings settings;
+  Plan plan;
+  Context context;
+  Totals totals;
+  std::vector<Buffer> tables;
+  std::vector<std::unique_ptr<Engine>> engines;
+  Source batch;
+  Buffer previous_values;
+  bool unchecked = false, has_pivots = false;
+};
+
+Accumulator::Accumulator(const Workload& workload, const Settings& settings, const Instance* instance)
+    : state_(std::make_unique<State>(workload, settings, instance)) {}
+Accumulator::Accumulator(Accumulator&&) noexcept = default;
+Accumulator& Accumulator::operator=(Accumulator&&) noexcept = default;
+Accumulator::~Accumulator() = default;
+
+void Accumulator::start_from(const Column& initial, i64 first_slot) {
+  const StandardArithmetic arithmetic;
+  State& state = *state_;
+  const Plan& plan = state.plan;
+  if (plan.source.mapping != Mapping::index) throw UsageError("only a scatter has initial values");
+  if (initial.components != 1 && initial.components != plan.value_components)
+    throw Error("'initial' needs one component, or as many as the values");
+  if (initial.is_array() && (first_slot < 0 || first_slot + initial.rows > plan.source.all_slots))
+    throw Error("'initial' is longer than 'size'");
+  const i64 first = std::max(plan.first, initial.is_array() ? first_slot : 0);
+  const i64 last = std::min(plan.first + plan.owned, initial.is_array() ? first_slot + initial.rows : kMaxCells);
+  if (first >= last) return;
+
+  Source slots = plan.source;
+  slots.mapping = Mapping::row_number;
+  slots.key_count = 0;
+  slots.negate = false;
+  slots.rows = last - first;
+  slots.slot_of_first_row = first;
+  slots.weights = 1;
+  slots.values = initial.slice(first - first_slot, slots.rows);
+  if (initial.components == 1) slots.values.component_stride = 0;
+  slots.values.components = plan.value_components;
+  slots.layout.append(Term::value, plan.value_components);
+  slots.tally = state.totals.tally();
+  state.fit_values(slots);
+  for (const auto& engine : state.engines) engine->start_from(slots);
+  if (state.totals.take_fault() != kNoFault) throw Error("a value of 'initial' does not fit the dtype");
+}
+
+Array Accumulator::submit(const Rows& rows) {
+  const StandardArithmetic arithmetic;
+  state_->bind(rows);
+  state_->count_batch();
+  return state_->add_batch();
+}
+
+void Accumulator::wait() {
+  state_->context.space.fence();
+  state_->check_faults();
+}
+
+Array Accumulator::add(const Rows& rows) {
+  Array previous = submit(rows);
+  wait();
+  return previous;
+}
+
+std::vector<std::vector<u32>> Accumulator::route(const Rows& rows) {
+  const StandardArithmetic arithmetic;
+  state_->bind(rows);
+  if (state_->batch.rows > i64{1} << 32) throw UsageError("at most 2^32 rows can be routed at a time");
+  state_->count_batch();
+  auto routes = route_rows(state_->context, state_->plan, state_->batch, state_->settings.share.count);
+  wait();
+  return routes;
+}
+
+Array Accumulator::add_routed(const Rows& rows) {
+  const StandardArithmetic arithmetic;
+  state_->bind(rows);
+  Array previous = state_->add_batch();
+  wait();
+  return previous;
+}
+
+Result Accumulator::take(const SumOverShares& sum_over_shares) {
+  const StandardArithmetic arithmetic;
+  State& state = *state_;
+  wait();
+  Result result;
+  try {
+    Finishing finishing{state.context, state.plan, {}, {}, sum_over_shares};
+    for (const auto& engine : state.engines) finishing.cells.push_back(engine->finish());
+    std::vector<i64> words = state.totals.words();
+    if (sum_over_shares) sum_over_shares(words);
+    result.counts = Totals::counts_in(words, state.plan.edges.size());
+    finishing.totals = Totals::totals_in(words);
+    std::visit([&](const auto& options) { complete(options, finishing, result); }, state.workload);
+    state.context.space.fence();
+  } catch (...) {
+    state.reset();
+    throw;
+  }
+  state.reset();
+  return result;
+}
+
+void Accumulator::reset() { state_->reset(); }
+
+void Accumulator::save(const std::function<void(const Piece&)>& sink) {
+  const StandardArithmetic arithmetic;
+  wait();
+  if (state_->plan.pivots) state_->pivots();
+  sink({.stage = kCountsStage, .words = state_->totals.words()});
+  for (std::size_t s = 0; s < state_->engines.size(); ++s) {
+    state_->engines[s]->save([&](Piece piece) {
+      piece.stage = static_cast<i64>(s);
+      piece.first += state_->plan.source.first_slot;
+      sink(piece);
+    });
+  }
+}
+
+void Accumulator::load(const Piece& piece) {
+  const StandardArithmetic arithmetic;
+  const Plan& plan = state_->plan;
+  if (piece.stage == kCountsStage) return state_->totals.add_words(piece.words);
+  const auto stage = static_cast<std::size_t>(piece.stage);
+  if (stage >= plan.stages.size() || piece.channel < 0 ||
+      piece.channel >= plan.stages[stage].recipe.source.layout.channels || piece.first < 0 ||
+      std::ssize(piece.words) > plan.source.all_slots - piece.first) {
+    throw Error("the saved state is damaged, or of another workload");
+  }
+  const i64 first = std::max(piece.first, plan.source.first_slot);
+  const i64 last =
+      std::min<i64>(piece.first + std::ssize(piece.words), plan.source.first_slot + plan.source.layout.slots);
+  if (first >= last) return;
+  if (plan.pivots) state_->pivots();
+  Piece owned = piece;
+  owned.first = first - plan.source.first_slot;
+  owned.words =
+      piece.words.subspan(static_cast<std::size_t>(first - piece.first), static_cast<std::size_t>(last - first));
+  state_->engines[stage]->load(owned);
+}
+
+std::string Accumulator::variant() const { return state_->engines[state_->plan.pivots ? 1 : 0]->variant(); }
+i64 Accumulator::peak_bytes() const { return state_->context.ledger->peak(); }
+
+i64 memory_needed(const Workload& workload, const Settings& settings, i64 rows, i64 batch) {
+  const Plan plan = make_plan(workload, settings);
+  const Schedule schedule =
+      schedule_of(settings, Kokkos::is_initialized() ? host_threads() : std::max(settings.threads, 1));
+  batch = std::min(batch, rows);
+  // Staging for saved state, and small tables.
+  i64 bytes = 4 * kMiB + 2 * Totals::bytes_for(schedule, plan.totalled_channels);
+  for (const std::vector<double>& edges : plan.edges) bytes += 48 * std::ssize(edges);
+  for (const auto& [strategy, recipe] : plan.stages) {
+    bytes += recipe.output_bytes() + entry_of(strategy).extra_bytes(schedule, recipe, rows, batch);
+    if (recipe.previous) bytes += 2 * batch * recipe.source.layout.channels * size_of(recipe.type);
+  }
+  // A last copy takes off the flow bins, or narrows a mean.
+  const bool narrows = std::visit(
+      [&](const auto& options) {
+        if constexpr (requires { options.dtype; })
+          return options.dtype != plan.stages[0].recipe.type;
+        else
+          return false;
+      },
+      workload);
+  return bytes + (plan.source.flow || narrows ? plan.stages.back().recipe.output_bytes() : 0);
+}
+
+std::vector<std::array<double, 2>> key_extents(const Rows& rows, const Settings& settings) {
+  const StandardArithmetic arithmetic;
+  Source source;
+  bind_columns(rows, settings, source);
+  return extents_of(context_of(settings, nullptr), source);
+}
+
+}  // namespace scatter

@@ -1,0 +1,128 @@
+#include "workloads/plan.hpp"
+
+#include "arithmetic/ops.hpp"
+#include "core/names.hpp"
+
+namespace scatter {
+
+void require(bool condition, const std::string& key, const std::string& reason) {
+  if (!condition) throw OptionError(key, reason);
+}
+
+void require_components(int components) {
+  require(components >= 0 && components <= kMaxComponents, "values",
+          "may have at most " + std::to_string(kMaxComponents) + " components");
+}
+
+void Plan::set_slots(std::vector<i64> shape, Share share) {
+  slots = std::move(shape);
+  double cells = std::max(value_components, 1);
+  i64 per_row = 1;
+  for (const i64 extent : slots) cells *= static_cast<double>(extent);
+  if (cells > static_cast<double>(kMaxCells)) {
+    throw MemoryError("the result has more than 2^40 cells, the limit, and would take over " +
+                      format_bytes(4 * kMaxCells) + " of memory");
+  }
+  for (std::size_t a = 1; a < slots.size(); ++a) per_row *= slots[a];
+  first = part_start(slots[0], share.count, share.index);
+  owned = part_start(slots[0], share.count, share.index + 1) - first;
+  source.all_slots = slots[0] * per_row;
+  source.first_slot = first * per_row;
+  source.layout.slots = owned * per_row;
+}
+
+Recipe& Plan::add_stage(Strategy strategy, Op op, Type type) {
+  stages.push_back({strategy, {.source = source, .op = op, .type = type}});
+  return stages.back().recipe;
+}
+
+Plan make_plan(const Workload& workload, const Settings& settings) {
+  const StandardArithmetic arithmetic;
+  require(settings.where.size() <= kMaxCuts, "where", "may have at most " + std::to_string(kMaxCuts) + " cuts");
+  require(settings.threads >= 0, "threads", "must not be negative");
+  require(settings.share.index >= 0 && settings.share.index < settings.share.count, "share",
+          "its index must be below its count");
+  Plan plan = std::visit([&](const auto& options) { return plan_of(options, settings); }, workload);
+  for (const Stage& stage : plan.stages) {
+    const std::string obstacle = entry_of(stage.strategy).obstacle(stage.recipe);
+    require(obstacle.empty(), "strategy", name_of(stage.strategy) + " cannot do this: " + obstacle);
+  }
+  return plan;
+}
+
+Array Finishing::field(std::size_t stage, int index, int components) const {
+  const Recipe& recipe = plan.stages[stage].recipe;
+  const Layout& layout = recipe.source.layout;
+  i64 offset = 0;
+  for (int before = 0; before < index; ++before) offset += layout.fields[before].components * layout.slots;
+  Array array{{cells[stage], cells[stage].get() + offset * size_of(recipe.type)},
+              recipe.type,
+              plan.slots,
+              plan.first,
+              plan.slots[0]};
+  array.shape[0] = plan.owned;
+  if (components > 0) array.shape.push_back(components);
+  return array;
+}
+
+void divide_by_weights(const Context& context, const Array& sums, const Array& weights) {
+  double* const sum = data_of<double>(sums);
+  const double* const weight = data_of<double>(weights);
+  const i64 components = sums.size() / std::max<i64>(weights.size(), 1);
+  for_each_index(
+      context, "scatter::mean", weights.size(), KOKKOS_LAMBDA(i64 slot) {
+        for (i64 i = slot * components; i < (slot + 1) * components; ++i) {
+          sum[i] = weight[slot] != 0 ? canonical(sum[i] / weight[slot]) : quiet_nan<double>();
+        }
+      });
+}
+
+Array allocate_like(const Context& context, Array array) {
+  Buffer buffer;
+  context.reserve<std::byte>(buffer, "the result", array.size() * size_of(array.type));
+  array.data = buffer.share();
+  return array;
+}
+
+Array narrowed(const Context& context, const Array& array, Type type) {
+  if (type == array.type) return array;
+  Array narrow = array;
+  narrow.type = type;
+  narrow = allocate_like(context, narrow);
+  const double* const from = data_of<double>(array);
+  float* const to = data_of<float>(narrow);
+  for_each_index(
+      context, "scatter::narrow", array.size(),
+      KOKKOS_LAMBDA(i64 i) { to[i] = canonical(static_cast<float>(from[i])); });
+  context.space.fence();
+  return narrow;
+}
+
+void validate(const Workload& workload, const Settings& settings) { make_plan(workload, settings); }
+
+bool depends_on_order(const Workload& workload) {
+  const auto* scatter = std::get_if<ScatterOptions>(&workload);
+  return scatter != nullptr &&
+         (!traits_of(scatter->op).commutes || (scatter->op == Op::mul && is_float(scatter->dtype)));
+}
+
+bool mergeable(const Workload& workload, const Settings& settings) {
+  const auto* scatter = std::get_if<ScatterOptions>(&workload);
+  return settings.strategy == Strategy::exact && !depends_on_order(workload) &&
+         (scatter == nullptr || !scatter->previous);
+}
+
+std::vector<i64> shape_of(const Workload& workload) {
+  return std::visit(
+      []<class Options>(Options options) {
+        if constexpr (std::is_same_v<Options, HistogramOptions>) options.flow = false;
+        std::vector<i64> shape = plan_of(options, {}).slots;
+        if constexpr (requires { options.components; }) {
+          if (options.components > 0) shape.push_back(options.components);
+        }
+        return shape;
+      },
+      workload);
+}
+
+}  // namespace scatter

@@ -1,0 +1,74 @@
+// A workload, translated into engines and the steps that turn their cells into a result.
+#pragma once
+
+#include "strategies/engine.hpp"
+
+namespace scatter {
+
+struct Stage {
+  Strategy strategy;
+  Recipe recipe;
+};
+
+struct Plan {
+  /// What all stages' sources have in common: where rows go.
+  Source source;
+  std::vector<Stage> stages;
+  /// The slots of the whole output; `source` owns rows [first, first + owned) of its first axis.
+  std::vector<i64> slots;
+  i64 first = 0, owned = 0;
+  std::vector<std::vector<double>> edges;
+  /// The components of the values that rows must have, or 0.
+  int value_components = 0;
+  bool takes_weights = false, takes_operand = false;
+  /// Channels of the first stage whose totals inside the grid are needed.
+  int totalled_channels = 0;
+  /// Stage 0 only finds pivots, which stage 1 uses.
+  bool pivots = false;
+
+  void set_slots(std::vector<i64> shape, Share share);
+  Recipe& add_stage(Strategy strategy, Op op, Type type);
+};
+
+/// The cells of each stage, and all that was counted over all shares.
+struct Finishing {
+  const Context& context;
+  const Plan& plan;
+  std::vector<std::shared_ptr<std::byte>> cells;
+  std::vector<double> totals;
+  const Accumulator::SumOverShares& sum_over_shares;
+
+  /// A field of a stage as an array, with a last axis if `components` is not 0.
+  [[nodiscard]] Array field(std::size_t stage, int index, int components = 0) const;
+};
+
+// Each kind checks its options as it plans, and throws an OptionError.
+Plan plan_of(const ScatterOptions& options, const Settings& settings);
+Plan plan_of(const HistogramOptions& options, const Settings& settings);
+Plan plan_of(const DepositOptions& options, const Settings& settings);
+
+void complete(const ScatterOptions& options, const Finishing& finishing, Result& result);
+void complete(const HistogramOptions& options, const Finishing& finishing, Result& result);
+void complete(const DepositOptions& options, const Finishing& finishing, Result& result);
+
+/// Also checks the settings.
+Plan make_plan(const Workload& workload, const Settings& settings);
+
+void require(bool condition, const std::string& key, const std::string& reason);
+void require_components(int components);
+
+template <class T>
+T* data_of(const Array& array) {
+  return reinterpret_cast<T*>(array.data.get());
+}
+
+/// Divides each of a slot's float64 sums by its weight; NaN where that is zero.
+void divide_by_weights(const Context& context, const Array& sums, const Array& weights);
+
+/// A float64 array as `type`.
+Array narrowed(const Context& context, const Array& array, Type type);
+
+/// New memory for an array of this type and shape.
+Array allocate_like(const Context& context, Array array);
+
+}  // namespace scatter

@@ -1,0 +1,78 @@
+// Values to repeated indices.
+#include <cmath>
+
+#include "arithmetic/ops.hpp"
+#include "core/names.hpp"
+#include "strategies/exact/sums.hpp"
+#include "workloads/plan.hpp"
+
+namespace scatter {
+namespace {
+
+/// A wrapped product is the true one if it agrees with the same product in float64. One that has
+/// wrapped is off by half or more, and a NaN is an overflow that met a zero.
+template <class T>
+void check_products(const Context& context, const T* product, const double* estimate, i64 count) {
+  Buffer flag;
+  const i64 no = 0;
+  i64* const wrapped = context.upload(flag, "a flag", &no, 1);
+  for_each_index(
+      context, "scatter::check_products", count, KOKKOS_LAMBDA(i64 i) {
+        const auto got = static_cast<double>(product[i]);
+        if (std::fabs(got - estimate[i]) > 1e-6 * std::fabs(got)) Kokkos::atomic_exchange(wrapped, i64{1});
+      });
+  if (context.download(wrapped, 1)[0] != 0) throw_overflow(type_of<T>());
+}
+
+}  // namespace
+
+Plan plan_of(const ScatterOptions& options, const Settings& settings) {
+  const Op op = options.op;
+  const bool floats = is_float(options.dtype), exact = settings.strategy == Strategy::exact;
+  require(options.size >= 0, "size", "must not be negative");
+  require(options.size > 0 || options.out_of_range != OutOfRange::wrap, "size",
+          "must be at least 1 with 'out_of_range: wrap'");
+  require_components(options.components);
+  require(!floats || !traits_of(op).integers_only, "op",
+          "'" + name_of(op) + "' is for integers, but the dtype is " + name_of(options.dtype));
+  require(floats || op != Op::mean, "dtype", "'mean' gives float32 or float64");
+  require(!options.previous || op != Op::mean, "previous", "'mean' has no previous values");
+
+  Plan plan;
+  plan.value_components = std::max(options.components, 1);
+  plan.takes_operand = op == Op::cas || op == Op::affine;
+  plan.source.key_count = 1;
+  plan.source.out_of_range = options.out_of_range;
+  plan.source.negate = op == Op::sub;
+  plan.set_slots({options.size}, settings.share);
+
+  const bool sums = op == Op::add || op == Op::sub || op == Op::mean;
+  const auto add_stage = [&](Type type, bool previous) -> Layout& {
+    Recipe& recipe = plan.add_stage(settings.strategy, sums ? Op::add : op, type);
+    recipe.previous = previous;
+    recipe.source.layout.append(Term::value, plan.value_components);
+    return recipe.source.layout;
+  };
+  if (op == Op::mean) {
+    add_stage(Type::float64, false).append(Term::one);
+    return plan;
+  }
+  // Exact sums have no running value, so a serial sum beside them gives `previous`.
+  if (exact && sums && options.previous) add_stage(options.dtype, false);
+  add_stage(options.dtype, options.previous);
+  if (exact && op == Op::mul && !floats) add_stage(Type::float64, false);
+  return plan;
+}
+
+void complete(const ScatterOptions& options, const Finishing& finishing, Result& result) {
+  const Array values = finishing.field(0, 0, options.components);
+  if (options.op == Op::mean) divide_by_weights(finishing.context, values, finishing.field(0, 1));
+  if (options.op == Op::mul && finishing.cells.size() > 1) {
+    with_type(options.dtype, [&]<class T>(T) {
+      check_products(finishing.context, data_of<T>(values), data_of<double>(finishing.field(1, 0)), values.size());
+    });
+  }
+  result.values = narrowed(finishing.context, values, options.dtype);
+}
+
+}  // namespace scatter

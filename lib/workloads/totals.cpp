@@ -1,0 +1,205 @@
+#include "workloads/totals.hpp"
+
+#include "arithmetic/rounding.hpp"
+#include "mapping/points.hpp"
+
+namespace scatter {
+namespace {
+
+// A total is kPlanes limbs at kIntegerOrigin. The counters come first, then the lost weight, then the channels.
+constexpr i64 words_for(int channels) { return kCounters + i64{kPlanes} * (1 + channels); }
+
+i64 lanes_for(const Schedule& schedule) {
+  return schedule.gpu_schedule ? std::max(kGpuLanes, schedule.workers) : schedule.workers;
+}
+
+SCATTER_INLINE void add_limb(i64* total, i64 k, i64 amount) {
+  while (amount != 0) {
+    if constexpr (kOnGpu) {
+      amount = add_to_shared_limb(total + k++, amount);
+    } else {
+      const i64 before = total[k], after = total[k] = wrapping_add(before, amount);
+      amount = wrap_sign(before, amount, after) < 0 ? carry_of_wrap(amount) : 0;
+      ++k;
+    }
+  }
+}
+
+SCATTER_INLINE void add_batch(i64* total, const LimbBatch& batch, int n) {
+  if (batch.uniform) {
+    const i64 *low = batch.low, *high = batch.high;
+    add_limb(total, batch.plane[0], sum_lanes(n, [=](int i) { return low[i]; }));
+    if (batch.reached >> batch.plane[0] > 1)
+      add_limb(total, batch.plane[0] + 1, sum_lanes(n, [=](int i) { return high[i]; }));
+    return;
+  }
+  for (int i = 0; i < n; ++i) {
+    add_limb(total, batch.plane[i], batch.low[i]);
+    add_limb(total, batch.plane[i] + 1, batch.high[i]);
+  }
+}
+
+/// Adds term[i] * part[i] where part[i] is not zero.
+SCATTER_INLINE void add_parts(i64* total, const double* term, const double* part, int n) {
+  LimbBatch batch;
+  split_terms([=](int i) { return decompose(part[i] != 0 ? term[i] * part[i] : 0.0); }, n, kIntegerOrigin, nullptr,
+              batch);
+  add_batch(total, batch, n);
+}
+
+/// The part of each particle that stays inside the grid, and the part that leaves. Both are 0 for a row that is cut.
+SCATTER_INLINE void split_at_walls(const Source& source, i64 first, int n, double* inside, double* outside) {
+  Stencils stencils;
+  place_stencils(source, kUncounted, first, n, stencils);
+  const i64* keep = stencils.selection.narrow(n);
+  fill_lanes(inside, n, [=](int i) { return keep[i] != 0 ? 1.0 : 0.0; });
+  fill_lanes(outside, n, [](int) { return 0.0; });
+  for (int a = 0; a < 3; ++a) {
+    const Dimension& axis = source.grid.axes[a];
+    if (axis.boundary != Boundary::open) continue;
+    const double* anchor = stencils.anchor[a];
+    const double least = -static_cast<double>(axis.first), most = least + static_cast<double>(axis.points - axis.width);
+    for (int i = 0; i < n; ++i) {
+      if (anchor[i] >= least && anchor[i] <= most) continue;
+      double share[kMaxWidth] = {1}, in = 0, out = 0;
+      with_shape(axis.width, [&](auto shape) { shape.weights(stencils.fraction[a][i], share); });
+      for (int p = 0; p < axis.width; ++p)
+        (anchor[i] + p >= least && anchor[i] + p < most + axis.width ? in : out) += share[p];
+      outside[i] += inside[i] * (in == 0 ? 1 : out);
+      inside[i] *= in;
+    }
+  }
+}
+
+/// Carries, so that many totals can be added without overflow. The top finite limb keeps the sign.
+void carry_through(i64* total) {
+  i64 carry = 0;
+  for (int k = 0; k + 1 < kInfinityPlane; ++k) {
+    // Digits around zero keep the sums over thousands of shares in range.
+    const i64 digit = next_digit(total[k], carry), up = digit >> (kLimbBits - 1);
+    total[k] = digit - (up << kLimbBits);
+    carry += up;
+  }
+  total[kInfinityPlane - 1] += carry;
+}
+
+double round_total(const i64* total) {
+  std::vector<i64> limbs(total, total + kPlanes);
+  Planes sums;
+  for (int k = 0; k < kPlanes; ++k) {
+    if (total[k] == 0) continue;
+    sums.plane[k] = limbs.data() + k;
+    sums.used |= u64{1} << k;
+  }
+  double value = 0;
+  round_sums(sums, 0, 1, &value);
+  return value;
+}
+
+void add_array(const Context& context, const Source& array) {
+  for_each_batch(
+      context, "scatter::total", array.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
+        i64* total = array.tally.words + lane * array.tally.stride + kCounters;
+        for_each_part(Payload(array), {Term::value, 0, 0, 1}, first, n, kIntegerOrigin, nullptr,
+                      [&](const LimbBatch& batch) { add_batch(total, batch, n); });
+      });
+}
+
+}  // namespace
+
+Totals::Totals(Context context, int channels)
+    : context_(std::move(context)), channels_(channels), lanes_(lanes_for(context_)) {
+  const i64 stride = words_for(channels);
+  i64* words = context_.reserve<i64>(storage_, "counters", lanes_ * stride + 1);
+  tally_ = {words, stride, words + lanes_ * stride};
+  reset();
+}
+
+void Totals::reset() {
+  fill(context_, tally_.words, lanes_ * tally_.stride, i64{0});
+  fill(context_, tally_.fault, 1, kNoFault);
+  carried_.assign(static_cast<std::size_t>(tally_.stride), 0);
+}
+
+void Totals::add_weights(const Source& rows) {
+  const bool open = std::any_of(rows.grid.axes, rows.grid.axes + 3,
+                                [](const Dimension& axis) { return axis.boundary == Boundary::open; });
+  if (!open && channels_ == 0) return;
+  const Tally tally = tally_;
+  const int channels = channels_;
+  for_each_batch(
+      context_, "scatter::deposit::totals", rows.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
+        prefetch_rows(rows, first + 2 * kBatch);
+        Lanes<double> inside, outside, terms;
+        split_at_walls(rows, first, n, inside, outside);
+        i64* total = tally.words + lane * tally.stride + kCounters;
+        if (open) add_parts(total, load<double>(rows.weights, 0, first, n, terms), outside, n);
+        for (int c = 0; c < channels; ++c) {
+          add_parts(total + kPlanes * (c + 1), terms_as<double>(Payload(rows), rows.layout.channel(c), first, n, terms),
+                    inside, n);
+        }
+      });
+}
+
+i64 Totals::take_fault() {
+  i64 fault = kNoFault;
+  copy_to_host(context_.space, &fault, tally_.fault, sizeof fault);
+  if (fault != kNoFault) fill(context_, tally_.fault, 1, kNoFault);
+  return fault;
+}
+
+void Totals::add_words(std::span<const i64> words) {
+  if (words.size() != carried_.size()) throw Error("the saved state is damaged, or of another workload");
+  std::vector<i64> carried(words.begin(), words.end());
+  for (std::size_t at = kCounters; at < words.size(); at += kPlanes) {
+    carry_through(carried.data() + at);
+    carry_through(carried_.data() + at);
+  }
+  for (std::size_t k = 0; k < words.size(); ++k) carried_[k] += carried[k];
+}
+
+std::vector<i64> Totals::words() {
+  const std::vector<i64> lanes = context_.download(tally_.words, lanes_ * tally_.stride);
+  for (auto lane = lanes.begin(); lane != lanes.end(); lane += tally_.stride) {
+    if (std::any_of(lane, lane + tally_.stride, [](i64 word) { return word != 0; }))
+      add_words({lane, lane + tally_.stride});
+  }
+  fill(context_, tally_.words, lanes_ * tally_.stride, i64{0});
+  return carried_;
+}
+
+Counts Totals::counts_in(const std::vector<i64>& words, std::size_t histogram_axes) {
+  Counts counts{words[kRowCounter], words[kCutCounter], words[kSkippedCounter], words[kOutsideCounter]};
+  for (std::size_t a = 0; a < histogram_axes; ++a) {
+    counts.below.push_back(words[kAxisCounters + 3 * a]);
+    counts.above.push_back(words[kAxisCounters + 3 * a + 1]);
+    counts.nan.push_back(words[kAxisCounters + 3 * a + 2]);
+  }
+  counts.weight_lost = round_total(words.data() + kCounters);
+  return counts;
+}
+
+std::vector<double> Totals::totals_in(const std::vector<i64>& words) {
+  std::vector<double> totals;
+  for (std::size_t at = kCounters + kPlanes; at < words.size(); at += kPlanes)
+    totals.push_back(round_total(words.data() + at));
+  return totals;
+}
+
+i64 Totals::bytes_for(const Schedule& schedule, int channels) {
+  return 8 * (lanes_for(schedule) * words_for(channels) + 1);
+}
+
+double exact_total(const Context& context, const Array& array, const Accumulator::SumOverShares& sum_over_shares) {
+  Totals totals(context, 0);
+  Source source;
+  source.rows = array.size();
+  source.values = Column(array.data.get(), array.type, array.size());
+  source.tally = totals.tally();
+  add_array(context, source);
+  std::vector<i64> words = totals.words();
+  if (sum_over_shares) sum_over_shares(words);
+  return round_total(words.data() + kCounters);
+}
+
+}  // namespace scatter

@@ -1,0 +1,43 @@
+// Counts of rows and exact totals of weights, kept beside the engines.
+#pragma once
+
+#include "strategies/engine.hpp"
+
+namespace scatter {
+
+class Totals {
+ public:
+  /// `channels` totals inside the grid are kept, besides the counters and the lost weight.
+  Totals(Context context, int channels);
+
+  [[nodiscard]] Tally tally() const { return tally_; }
+  void count_rows(i64 rows) { carried_[kRowCounter] += rows; }
+
+  /// Adds what a deposit's rows lose through open boundaries, and what they keep.
+  void add_weights(const Source& rows);
+
+  /// The first wrong row since the last call, as Tally::reject noted it, or kNoFault.
+  i64 take_fault();
+
+  /// The state as words, which can be added to those of other runs.
+  std::vector<i64> words();
+  void add_words(std::span<const i64> words);
+  void reset();
+
+  static Counts counts_in(const std::vector<i64>& words, std::size_t histogram_axes);
+  static std::vector<double> totals_in(const std::vector<i64>& words);
+  static i64 bytes_for(const Schedule& schedule, int channels);
+
+ private:
+  Context context_;
+  int channels_;
+  i64 lanes_;
+  Buffer storage_;
+  Tally tally_;
+  std::vector<i64> carried_;
+};
+
+/// The sum of an int64 or float64 array over all shares, rounded once.
+double exact_total(const Context& context, const Array& array, const Accumulator::SumOverShares& sum_over_shares);
+
+}  // namespace scatter

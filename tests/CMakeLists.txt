@@ -1,0 +1,13 @@
+find_package(Catch2 REQUIRED)
+add_library(scatter_test_main STATIC main.cpp)
+scatter_configure(scatter_test_main)
+target_compile_options(scatter_test_main PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_definitions(scatter_test_main PUBLIC SCATTER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_include_directories(scatter_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(scatter_test_main PUBLIC Catch2::Catch2 scatter_kernels)
+
+foreach(folder support arithmetic workloads job input generate output report run batch examples)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 #include "core/numbers.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 template <class T, class... Base>
 std::optional<Number> parse_all(std::string_view text, Base... base) {
   T value{};
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value, base...);
+  const char *first = std::to_address(text.begin()), *end = first + text.size();
+  const auto parsed = std::from_chars(first, end, value, base...);
   if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
   return Number(value);
 }

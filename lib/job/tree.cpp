@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/node/node.h>
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
@@ -146,15 +147,19 @@ class TreeBuilder : public YAML::EventHandler {
   i64 values_ = 0;
 };
 
-/// The first line that is indented with a tab, or 0.
-int line_with_tab(const std::string& text) {
+/// For a text that did not parse: throws if it has a likely cause that an editor does not show.
+void blame_white_space(const std::string& text, const std::string& source) {
   std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
+    const auto blame = [&](const char* cause) { throw located_error(source, number, "", cause); };
     const std::size_t content = line.find_first_not_of(" \t\r");
-    if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) return number;
+    if (content == std::string::npos || line[content] == '#') continue;
+    if (line.find('\t') < content) blame("this line is indented with a tab; YAML needs spaces");
+    if (line.find("\xc2\xa0") < line.find('#')) blame("this line has a no-break space; YAML needs plain spaces");
+    if (line.find('\r') < line.find_last_not_of(std::string_view("\r\0", 2)))
+      blame("lines end with a bare CR; YAML needs LF or CRLF");
   }
-  return 0;
 }
 
 }  // namespace
@@ -175,9 +180,7 @@ Node parse_tree(const std::string& text, const std::string& source) {
       if (++documents > 8) throw UsageError(source + ": not valid YAML: stray text after the document");
     }
   } catch (const YAML::Exception& error) {
-    if (const int line = line_with_tab(text); line > 0) {
-      throw located_error(source, line, "", "this line is indented with a tab; YAML needs spaces");
-    }
+    blame_white_space(text, source);
     const bool alias = error.msg.find("anchor") != std::string::npos || error.msg.find("alias") != std::string::npos;
     throw located_error(source, std::max(error.mark.line + 1, 1), "",
                         "not valid YAML: " + error.msg + (alias ? " (a glob that begins with * needs quotes)" : ""));

@@ -9,7 +9,7 @@
 
 namespace scatter::job {
 
-inline constexpr i64 kMaxFileBytes = 4 * kMiB;
+inline constexpr i64 kMaxFileBytes = kMiB;
 inline constexpr std::size_t kMaxDepth = 32;
 /// With aliases expanded. A long text counts once for every 64 bytes.
 inline constexpr i64 kMaxValues = 1'000'000;

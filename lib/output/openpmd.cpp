@@ -71,10 +71,11 @@ void add_openpmd(const Stored& deposit) {
   const auto& grid = std::get<DepositOptions>(deposit.workload);
   const Handle meshes = open_meshes(deposit.file);
   const std::string name = record_name(meshes, deposit.spec.name);
+  const Handle values = hdf5::open(deposit.group, "values");
   if (grid.components == 0) {
-    hdf5::hard_link(deposit.values, meshes, name);
-    describe_record(deposit.values, grid);
-    describe_component(deposit.values, grid);
+    const Handle scalar = create_alias(meshes, name, values);
+    describe_record(scalar, grid);
+    describe_component(scalar, grid);
     return;
   }
 
@@ -87,8 +88,7 @@ void add_openpmd(const Stored& deposit) {
     from.count.push_back(1);
     const std::string label =
         grid.components <= 3 ? kAxisNames.at(static_cast<std::size_t>(component)) : fmt::format("c{}", component);
-    describe_component(create_virtual(record, label, to.count, {{hdf5::open(deposit.group, "values"), from, to}}),
-                       grid);
+    describe_component(create_virtual(record, label, to.count, {{values, from, to}}), grid);
   }
 }
 

@@ -23,7 +23,7 @@ void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
     write_attribute(group, "bins", axis.bins);
   } else {
     write_attribute(group, "type", "variable");
-    hdf5::hard_link(hdf5::open(histogram.group, fmt::format("edges_{}", which)), group, "edges");
+    create_alias(group, "edges", hdf5::open(histogram.group, fmt::format("edges_{}", which)));
   }
   hdf5::write_flag(group, "underflow", options.flow);
   hdf5::write_flag(group, "overflow", options.flow);
@@ -77,7 +77,7 @@ void add_uhi(const Stored& histogram) {
   const Handle storage = hdf5::create_group(group, "storage");
   const auto add_array = [&](const std::string& array, const std::string& name) {
     if (options.flow) return add_padded(histogram, array, storage, name);
-    hdf5::hard_link(hdf5::open(histogram.group, array), storage, name);
+    create_alias(storage, name, hdf5::open(histogram.group, array));
   };
   add_array("values", "values");
   if (options.statistic || options.normalize != Normalize::none) {

@@ -60,4 +60,8 @@ struct Mapping {
 hdf5::Handle create_virtual(hid_t parent, const std::string& name, const std::vector<i64>& shape,
                             const std::vector<Mapping>& mappings);
 
+/// A virtual dataset that shows all of `source`. A hard link would carry the source's dimension scales
+/// into another group, and the netCDF library then refuses the whole file.
+hdf5::Handle create_alias(hid_t parent, const std::string& name, const hdf5::Handle& source);
+
 }  // namespace scatter::output

@@ -37,4 +37,10 @@ Handle create_virtual(hid_t parent, const std::string& name, const std::vector<i
                 "cannot create " + name);
 }
 
+Handle create_alias(hid_t parent, const std::string& name, const Handle& source) {
+  const std::vector<i64> shape = hdf5::shape_of(source);
+  const Block whole{std::vector<i64>(shape.size()), shape};
+  return create_virtual(parent, name, shape, {{source, whole, whole}});
+}
+
 }  // namespace scatter::output

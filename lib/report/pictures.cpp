@@ -107,7 +107,7 @@ std::string caption_of(const std::vector<Projection>& projections, const Shape& 
     caption += fmt::format("These are the first {} of {} components. ", kMostComponents, shape.back());
   }
   if (all.count < static_cast<double>(cells_of(shape)))
-    caption += "NaN and infinite cells are left out; grey marks where no other is left. ";
+    caption += "NaN and infinite cells are left out; grey means no finite value. ";
   if (all.least == 0 && all.greatest == 0) caption += "Every finite cell is zero.";
   return caption;
 }
@@ -123,14 +123,17 @@ Pictures draw_result(hid_t group, const ResultSpec& spec) {
   const bool has_components = shape.size() > axes;
   auto projections = plan_projections(shape, axes, has_components ? std::min(shape.back(), kMostComponents) : 1);
 
-  Pictures pictures{.all_cells = project(values, axes, projections)};
+  Pictures pictures{.in_threes = axes == 3, .all_cells = project(values, axes, projections)};
   pictures.caption = caption_of(projections, shape, axes, pictures.all_cells);
   for (const Projection& projection : projections) {
     Plot plot = plot_of(subject, projection);
     plot.title =
         spec.name + (has_components ? fmt::format("[{}]", projection.component) : "") + view_title(subject, projection);
-    pictures.svg +=
-        axes == 1 ? step_plot(plot) : heat_map(plot, ruler_for(plot.values), projections.size() == 1 ? 512 : 360);
+    pictures.svg += axes == 1 ? step_plot(plot)
+                              : heat_map(plot, ruler_for(plot.values),
+                                         projections.size() == 1 ? 512
+                                         : axes == 3             ? 300
+                                                                 : 400);
   }
   return pictures;
 }

@@ -12,6 +12,8 @@ struct Pictures {
   std::string svg{};
   /// Plain sentences on what the pictures leave out or merge.
   std::string caption{};
+  /// Whether they are three views of each component, which belong side by side.
+  bool in_threes = false;
   Tally all_cells{};
 };
 

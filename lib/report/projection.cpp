@@ -72,8 +72,10 @@ Tally project(hid_t dataset, std::size_t axes, std::vector<Projection>& projecti
       }
       for (Projection& picture : projections)
         add_line(picture, line, wholes[static_cast<std::size_t>(picture.component)]);
-      for (std::size_t axis = axes - 1; axis-- > 0 && ++corner[axis] == start[axis] + count[axis];)
+      for (std::size_t axis = axes - 1; axis-- > 0;) {
+        if (++corner[axis] < start[axis] + count[axis]) break;
         corner[axis] = start[axis];
+      }
     }
   });
   return total;

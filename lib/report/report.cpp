@@ -43,7 +43,10 @@ std::string grouped(i64 count) {
 std::string facts_html(hid_t group, const report::Tally& all, i64 cells) {
   const auto count = [&](const char* name) { return grouped(hdf5::read_number(group, name).as<i64>()); };
   std::string html = fact("rows", count("rows")) + fact("dropped", count("rows_dropped"));
-  for (const char* name : {"below", "above", "nan"}) html += fact(std::string("rows ") + name, text_of(group, name));
+  if (hdf5::read_number(group, "rows_outside").as<i64>() > 0) {
+    html += fact("below", text_of(group, "below")) + fact("above", text_of(group, "above")) +
+            fact("NaN", text_of(group, "nan"));
+  }
   if (hdf5::has_attribute(group, "weight_lost")) {
     html += fact("weight lost", fmt::format("{:.6g}", hdf5::read_number(group, "weight_lost").as<double>()));
   }
@@ -92,8 +95,9 @@ std::string result_html(hid_t file, const ResultSpec& spec) {
 
   const report::Pictures pictures = report::draw_result(group, spec);
   std::string html = "<section>" + element("h2", spec.name) + "<p class=\"quiet\">" + escaped(joined(traits, " · ")) +
-                     "</p>\n<figure><div>" + pictures.svg + "</div>" + element("figcaption", pictures.caption) +
-                     "</figure>\n" + facts_html(group, pictures.all_cells, cells_of(shape));
+                     (pictures.in_threes ? "</p>\n<figure class=\"in-threes\"><div>" : "</p>\n<figure><div>") +
+                     pictures.svg + "</div>" + element("figcaption", pictures.caption) + "</figure>\n" +
+                     facts_html(group, pictures.all_cells, cells_of(shape));
   if (hdf5::has_attribute(group, "comparison"))
     html += comparison_html(comparison_from_text(text_of(group, "comparison")));
   return html + "</section>\n";

@@ -35,7 +35,7 @@ std::string tick_text(double value, int digits = 6) {
 std::vector<Tick> linear_ticks(const Ruler& ruler) {
   const double size = std::max(std::abs(ruler.low), std::abs(ruler.high));
   // Long labels need more room.
-  const double parts = size >= 1e5 || size < 1e-2 || ruler.high - ruler.low < size / 1e3 ? 4 : 7;
+  const double parts = size >= 1e5 || size < 1e-2 || ruler.high - ruler.low < size / 1e3 ? 4 : 8;
   const double rough = std::max(ruler.high / parts - ruler.low / parts, ruler.whole ? 1.0 : 0.0);
   const double decade = std::pow(10, std::floor(std::log10(rough)));
   const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : rough > decade ? 2 : 1);

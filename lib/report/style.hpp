@@ -5,7 +5,7 @@ namespace scatter::report {
 
 inline constexpr const char* kStyle = R"(
 body { margin: 0; background: #f3f4f6; color: #1f2937; font: 15px/1.5 system-ui, Helvetica, Arial, sans-serif }
-header, section { box-sizing: border-box; max-width: 1120px; margin: 20px auto; padding: 22px 28px; overflow-wrap: anywhere }
+header, section { box-sizing: border-box; max-width: 1320px; margin: 20px auto; padding: 22px 28px; overflow-wrap: anywhere }
 header { margin-bottom: 0; padding-bottom: 2px }
 section { background: #fff; border: 1px solid #e1e4e9; border-radius: 10px }
 h1 { margin: 0; font-size: 28px }
@@ -17,6 +17,7 @@ figure { margin: 14px 0 }
 figure div { display: flex; flex-wrap: wrap; gap: 8px 4px; justify-content: center; align-items: flex-start }
 figcaption { font-size: 13px; text-align: center }
 svg { max-width: 100%; height: auto }
+@media (min-width: 1000px) { .in-threes svg { max-width: 32.9% } }
 dl { display: flex; flex-wrap: wrap; gap: 10px 36px; margin: 0; padding-top: 14px; border-top: 1px solid #e7e9ee }
 dt { font-size: 12px }
 dd { margin: 0 }

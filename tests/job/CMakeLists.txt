@@ -1,0 +1,1 @@
+scatter_test(job SOURCES job_test.cpp LINKS scatter_job)

@@ -1,0 +1,1 @@
+scatter_test(report SOURCES report_test.cpp LINKS scatter_report scatter_test_support)

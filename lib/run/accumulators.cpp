@@ -12,7 +12,7 @@ constexpr i64 kCountsStage = -1;
 
 }  // namespace
 
-Accumulators::Accumulators(const Plan& plan, const World& world) : plan_(plan), world_(world) {
+Accumulators::Accumulators(const RunPlan& plan, const World& world) : plan_(plan), world_(world) {
   for (const ResultPlan& result : plan.results)
     accumulators_.emplace_back(std::in_place, result.workload, result.settings);
 }

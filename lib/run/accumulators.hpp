@@ -12,7 +12,7 @@ namespace scatter {
 
 class Accumulators {
  public:
-  Accumulators(const Plan& plan, const World& world);
+  Accumulators(const RunPlan& plan, const World& world);
 
   Accumulator& operator[](std::size_t result) { return *accumulators_[result]; }
 
@@ -29,7 +29,7 @@ class Accumulators {
   /// Moves what all ranks hold of a result that is not divided to rank 0.
   void reduce(std::size_t result);
 
-  const Plan& plan_;
+  const RunPlan& plan_;
   const World& world_;
   std::vector<std::optional<Accumulator>> accumulators_;
 };

@@ -67,7 +67,7 @@ std::optional<std::string> automatic_key(const ResultSpec& result) {
   return std::nullopt;
 }
 
-void find_automatic_values(Plan& plan, Input& input, const World& world, bool show_progress) {
+void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool show_progress) {
   std::vector<ResultSpec>& results = plan.job.results;
   // Empty for a result that has nothing to find.
   std::vector<std::vector<Extent>> extents(results.size());
@@ -76,7 +76,7 @@ void find_automatic_values(Plan& plan, Input& input, const World& world, bool sh
   }
   const auto wanted = [&](const Segment::Use& use) { return !extents[use.result].empty(); };
 
-  const Span span = span_of(input.segments());
+  const RowSpan span = span_of(input.segments());
   Progress progress("finding ranges", "rows", span.end, show_progress);
   Uploader uploader;
   for (Rounds rounds(input.segments(), span, plan, world); !rounds.done(); progress.update(rounds.position())) {

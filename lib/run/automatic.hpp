@@ -12,7 +12,7 @@ namespace scatter {
 std::optional<std::string> automatic_key(const ResultSpec& result);
 
 /// Fills in every automatic value of the plan's job. Collective.
-void find_automatic_values(Plan& plan, Input& input, const World& world, bool show_progress);
+void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool show_progress);
 
 /// Takes them from an earlier run of the same job on the same input instead.
 void copy_automatic_values(Job& job, const Job& earlier);

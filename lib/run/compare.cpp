@@ -15,19 +15,19 @@
 namespace scatter {
 namespace {
 
-std::vector<int> thread_counts(const Plan& plan) {
+std::vector<int> thread_counts(const RunPlan& plan) {
   const int all = plan.resources.threads;
   if (runs_on_gpu()) return {all};
   if (!plan.job.compare->threads.empty()) return plan.job.compare->threads;
   return all > 1 ? std::vector{1, all} : std::vector{1};
 }
 
-int shuffles_of(const Plan& plan, std::size_t result) {
+int shuffles_of(const RunPlan& plan, std::size_t result) {
   return depends_on_order(plan.results[result].workload) ? 0 : plan.job.compare->shuffles;
 }
 
 /// The memory that a comparison holds throughout: rows, a shuffled copy, `initial` and the exact result.
-i64 bytes_held(const Plan& plan, Input& input, std::size_t result) {
+i64 bytes_held(const RunPlan& plan, Input& input, std::size_t result) {
   const ResultPlan& planned = plan.results[result];
   const i64 table = Table::bytes_needed(input, result);
   const i64 array = 8 * Array{.shape = shape_of(planned.workload)}.size();
@@ -41,7 +41,7 @@ i64 bytes_held(const Plan& plan, Input& input, std::size_t result) {
          (input.initial_rows(result) >= 0 ? 2 : 1) * array;
 }
 
-Settings settings_for(const Plan& plan, std::size_t result, Strategy strategy) {
+Settings settings_for(const RunPlan& plan, std::size_t result, Strategy strategy) {
   Settings settings = plan.results[result].settings;
   settings.strategy = strategy;
   settings.threads = thread_counts(plan).back();
@@ -58,7 +58,7 @@ struct Record {
 
 class Trials {
  public:
-  Trials(const Plan& plan, Input& input, std::size_t result)
+  Trials(const RunPlan& plan, Input& input, std::size_t result)
       : plan_(plan),
         result_(result),
         planned_(plan.results[result]),
@@ -188,7 +188,7 @@ class Trials {
     return figures;
   }
 
-  const Plan& plan_;
+  const RunPlan& plan_;
   std::size_t result_;
   const ResultPlan& planned_;
   std::vector<int> counts_;
@@ -205,7 +205,7 @@ class Trials {
 
 }  // namespace
 
-void check_room_to_compare(Plan& plan, Input& input) {
+void check_room_to_compare(RunPlan& plan, Input& input) {
   const Resources& resources = plan.resources;
   for (std::size_t k = 0; k < plan.results.size(); ++k) {
     const ResultPlan& result = plan.results[k];
@@ -225,7 +225,7 @@ void check_room_to_compare(Plan& plan, Input& input) {
   }
 }
 
-Comparison compare_strategies(const Plan& plan, Input& input, std::size_t result, bool show_progress) {
+Comparison compare_strategies(const RunPlan& plan, Input& input, std::size_t result, bool show_progress) {
   return Trials(plan, input, result).run(show_progress);
 }
 

@@ -7,8 +7,8 @@
 namespace scatter {
 
 /// Throws unless each result's rows fit in memory beside its `exact` accumulators.
-void check_room_to_compare(Plan& plan, Input& input);
+void check_room_to_compare(RunPlan& plan, Input& input);
 
-Comparison compare_strategies(const Plan& plan, Input& input, std::size_t result, bool show_progress);
+Comparison compare_strategies(const RunPlan& plan, Input& input, std::size_t result, bool show_progress);
 
 }  // namespace scatter

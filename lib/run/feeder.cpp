@@ -9,7 +9,7 @@
 
 namespace scatter {
 
-Feeder::Feeder(const Plan& plan, const World& world, Input& input, Accumulators& accumulators, PreviousSink previous)
+Feeder::Feeder(const RunPlan& plan, const World& world, Input& input, Accumulators& accumulators, PreviousSink previous)
     : plan_(plan),
       world_(world),
       input_(input),

@@ -15,7 +15,7 @@ class Feeder {
   /// Called on rank 0 with `previous` values in host memory, in row order. `first` is set.
   using PreviousSink = std::function<void(std::size_t result, const Array& rows)>;
 
-  Feeder(const Plan& plan, const World& world, Input& input, Accumulators& accumulators, PreviousSink previous);
+  Feeder(const RunPlan& plan, const World& world, Input& input, Accumulators& accumulators, PreviousSink previous);
   Feeder(const Feeder&) = delete;
   Feeder& operator=(const Feeder&) = delete;
   ~Feeder();
@@ -31,7 +31,7 @@ class Feeder {
   /// Runs `work`, and names the file, dataset and row of a RowError.
   void naming_rows(const Chunk& chunk, std::size_t result, const std::function<void()>& work) const;
 
-  const Plan& plan_;
+  const RunPlan& plan_;
   const World& world_;
   Input& input_;
   Accumulators& accumulators_;

@@ -60,7 +60,7 @@ Outcome merge_parts(const std::vector<fs::path>& parts, const fs::path& output,
                   .inputs = first.header().inputs,
                   .file = fs::absolute(output),
                   .ranks = world.size()};
-  Plan& plan = outcome.plan;
+  RunPlan& plan = outcome.plan;
   plan.job.output = outcome.file;
   // The job's own folder may be on another machine, so its report goes beside the output.
   if (plan.job.report && plan.job.report == StateFile(parts[0], "part").header().job.report) {

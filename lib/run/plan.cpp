@@ -36,7 +36,7 @@ struct Reading {
   }
 };
 
-i64 preferred_chunk(const Plan& plan, const Reading& reading, const World& world) {
+i64 preferred_chunk(const RunPlan& plan, const Reading& reading, const World& world) {
   if (plan.job.chunk_rows) return std::min({*plan.job.chunk_rows, reading.longest, kLargestChunk});
   // On a CPU, `exact` is fastest on rows that are still in the cache. The others pay for each batch.
   const bool cache_sized = !runs_on_gpu() && std::ranges::all_of(plan.job.results, [](const ResultSpec& result) {
@@ -69,7 +69,7 @@ struct Need {
 };
 
 /// The need of the rank that needs most. Also sets each result's `bytes`.
-Need need_of(Plan& plan, const Reading& reading, const World& world) {
+Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
   Need need;
   const i64 chunk_bytes = capped_product(plan.chunk_rows, reading.bytes_per_row);
   i64 in_transit = 0;
@@ -98,7 +98,7 @@ Need need_of(Plan& plan, const Reading& reading, const World& world) {
   return {words[0], words[1], words[2], words[3]};
 }
 
-[[noreturn]] void refuse(const Plan& plan, const Need& need, const World& world) {
+[[noreturn]] void refuse(const RunPlan& plan, const Need& need, const World& world) {
   const Resources& resources = plan.resources;
   const bool gpu = need.gpu_too_small(resources);
   const auto largest = std::ranges::max_element(plan.results, {}, &ResultPlan::bytes);
@@ -122,7 +122,7 @@ Need need_of(Plan& plan, const Reading& reading, const World& world) {
 }
 
 /// Lets each accumulator grow into the surplus, for values that span many decades.
-void share_out_surplus(Plan& plan, const Need& need) {
+void share_out_surplus(RunPlan& plan, const Need& need) {
   const Resources& resources = plan.resources;
   if (runs_on_gpu() && resources.gpu_bytes == 0) return;
   const i64 surplus =
@@ -144,6 +144,8 @@ ResultPlan plan_result(const ResultSpec& spec, i64 rows, int threads) {
   } catch (const OptionError& error) {
     // The job was valid until the input filled in its blanks, so this is not a UsageError.
     throw Error(fmt::format("results.{}.{}, with what the input holds", spec.name, error.what()));
+  } catch (const MemoryError& error) {
+    throw MemoryError(fmt::format("results.{}: {}", spec.name, error.what()));
   }
   return result;
 }
@@ -168,7 +170,8 @@ Resources measure_resources(const Job& job, int threads, const World& world) {
   return resources;
 }
 
-void fit_to_memory(Plan& plan, const std::vector<i64>& rows, const std::vector<Segment>& segments, const World& world) {
+void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vector<Segment>& segments,
+                   const World& world) {
   plan.results.clear();
   for (std::size_t k = 0; k < rows.size(); ++k)
     plan.results.push_back(plan_result(plan.job.results[k], rows[k], plan.resources.threads));

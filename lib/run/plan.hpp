@@ -44,7 +44,7 @@ struct Resources {
   [[nodiscard]] i64 room() const { return gpu_bytes > 0 ? gpu_bytes : host.bytes - base_bytes; }
 };
 
-struct Plan {
+struct RunPlan {
   Job job{};
   Resources resources{};
   std::vector<ResultPlan> results{};
@@ -59,6 +59,7 @@ Resources measure_resources(const Job& job, int threads, const World& world);
 
 /// Fills in the plan's results, chunk size and memory from its job, or refuses a job that cannot fit.
 /// `rows` has one count for each result. Collective.
-void fit_to_memory(Plan& plan, const std::vector<i64>& rows, const std::vector<Segment>& segments, const World& world);
+void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vector<Segment>& segments,
+                   const World& world);
 
 }  // namespace scatter

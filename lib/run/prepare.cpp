@@ -38,7 +38,7 @@ void check_shardable(const Job& job, bool types_known) {
 }
 
 /// The checks that need no input.
-Plan begin_plan(Job job, const RunOptions& options, const World& world) {
+RunPlan begin_plan(Job job, const RunOptions& options, const World& world) {
   const Share shard = options.shard.value_or(Share{});
   const std::string task = fmt::format("{} {}\n{}", shard.index, shard.count, world.size() > 1 ? to_yaml(job) : "");
   if (world.broadcast(task) != task) {

@@ -16,12 +16,12 @@ struct Prepared {
   [[nodiscard]] i64 rows_resumed(std::size_t result) const;
   [[nodiscard]] Outcome outcome(Outcome::Status status, i64 position) const;
 
-  Plan plan;
+  RunPlan plan;
   Input input;
   Share shard;
   int ranks;
   /// This job's or shard's rows, and where its work begins: after those in `resumed`.
-  Span span;
+  RowSpan span;
   i64 start = 0;
   /// The output or the part; and the checkpoint, if there is to be one.
   std::filesystem::path target, checkpoint;

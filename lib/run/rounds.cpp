@@ -4,13 +4,13 @@
 
 namespace scatter {
 
-Span span_of(const std::vector<Segment>& segments, const Share& shard) {
+RowSpan span_of(const std::vector<Segment>& segments, const Share& shard) {
   i64 rows = 0;
   for (const Segment& segment : segments) rows += segment.rows;
   return {part_start(rows, shard.count, shard.index), part_start(rows, shard.count, shard.index + 1)};
 }
 
-i64 rows_in(const std::vector<Segment>& segments, const Span& span, std::size_t result) {
+i64 rows_in(const std::vector<Segment>& segments, const RowSpan& span, std::size_t result) {
   i64 rows = 0;
   i64 begin = 0;
   for (const Segment& segment : segments) {
@@ -21,7 +21,7 @@ i64 rows_in(const std::vector<Segment>& segments, const Span& span, std::size_t 
   return rows;
 }
 
-Rounds::Rounds(const std::vector<Segment>& segments, const Span& span, const Plan& plan, const World& world)
+Rounds::Rounds(const std::vector<Segment>& segments, const RowSpan& span, const RunPlan& plan, const World& world)
     : segments_(segments),
       world_(world),
       position_(span.begin),

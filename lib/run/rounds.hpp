@@ -8,16 +8,16 @@
 namespace scatter {
 
 /// Positions in the rows of all segments, laid end to end. They mean the same for any ranks and chunks.
-struct Span {
+struct RowSpan {
   i64 begin = 0;
   i64 end = 0;
 };
 
 /// The rows that shard `index` of `count` takes.
-Span span_of(const std::vector<Segment>& segments, const Share& shard = {});
+RowSpan span_of(const std::vector<Segment>& segments, const Share& shard = {});
 
 /// How many of a result's rows lie in a span.
-i64 rows_in(const std::vector<Segment>& segments, const Span& span, std::size_t result);
+i64 rows_in(const std::vector<Segment>& segments, const RowSpan& span, std::size_t result);
 
 struct Chunk {
   std::size_t segment = 0;
@@ -28,7 +28,7 @@ struct Chunk {
 
 class Rounds {
  public:
-  Rounds(const std::vector<Segment>& segments, const Span& span, const Plan& plan, const World& world);
+  Rounds(const std::vector<Segment>& segments, const RowSpan& span, const RunPlan& plan, const World& world);
 
   [[nodiscard]] bool done() const { return position_ == end_; }
   /// All rows before it have been handed out.

@@ -115,7 +115,7 @@ class Run {
   }
 
   Prepared& prepared_;
-  const Plan& plan_;
+  const RunPlan& plan_;
   const RunOptions& options_;
   const World& world_;
   Accumulators accumulators_;

@@ -31,7 +31,7 @@ struct Outcome {
   enum class Status : std::uint8_t { done, checked, part, stopped };
 
   Status status = Status::done;
-  Plan plan{};
+  RunPlan plan{};
   std::vector<std::filesystem::path> inputs{};
   /// The output, the part, or the checkpoint of a stopped run.
   std::filesystem::path file{};

@@ -29,7 +29,7 @@ void add_outcome(Json& json, const ResultOutcome& result, const Workload& worklo
 }  // namespace
 
 std::string summary_json(const Outcome& outcome) {
-  const Plan& plan = outcome.plan;
+  const RunPlan& plan = outcome.plan;
   const bool stopped = outcome.status == Outcome::Status::stopped;
   Json json;
   json["status"] = std::array{"done", "checked", "part", "stopped"}.at(static_cast<std::size_t>(outcome.status));

@@ -77,7 +77,7 @@ std::string workers(const Outcome& outcome) {
 }
 
 std::string plan_text(const Outcome& outcome) {
-  const Plan& plan = outcome.plan;
+  const RunPlan& plan = outcome.plan;
   std::string text;
   for (std::size_t k = 0; k < plan.results.size(); ++k) {
     const char* layout = outcome.ranks == 1          ? ""
@@ -99,7 +99,7 @@ std::string plan_text(const Outcome& outcome) {
 }  // namespace
 
 std::string summary_text(const Outcome& outcome) {
-  const Plan& plan = outcome.plan;
+  const RunPlan& plan = outcome.plan;
   const std::string cost = fmt::format("in {} ({})", format_duration(outcome.seconds), workers(outcome));
   switch (outcome.status) {
     case Outcome::Status::checked: return plan_text(outcome);

@@ -16,16 +16,21 @@ TEST_CASE("any number of ranks gives the same bits and counts") {
   }
 }
 
-TEST_CASE("a large exact result is divided, with the same bits") {
+TEST_CASE("an exact result that does not fit a rank is divided, with the same bits") {
   if (!has_mpi()) return;
   const Folder folder;
   write_sample(folder, R"(
-  grid: {kind: deposit, positions: /x, weights: /v, shape: pcs, cells: [250, 256, 256], lower: 0, upper: 1,
+  grid: {kind: deposit, positions: /x, weights: /x/0, shape: pcs, cells: [200, 160, 160], lower: 0, upper: 1,
          boundary: [open, periodic, reflect], normalize: contrast}
+chunk_rows: 3000
 )");
   const std::string wanted = run_plainly(folder);
-  CHECK_THAT(succeed(folder, {"check", "job.yaml"}, 3).out, ContainsSubstring("divided"));
-  check_same(folder, succeed(folder, {"run", "job.yaml"}, 3).out, wanted);
+  const std::string plan = succeed(folder, {"check", "job.yaml", "--json"}, 3).out;
+  CHECK_THAT(plan, ContainsSubstring("\"divided\": false"));
+  const i64 needed = std::stoll(plan.substr(plan.find(':', plan.find("memory_needed")) + 1));
+  const std::string memory = "memory=" + std::to_string(needed - 10 * kMiB);
+  CHECK_THAT(succeed(folder, {"check", "job.yaml", "--set", memory}, 3).out, ContainsSubstring("divided"));
+  check_same(folder, succeed(folder, {"run", "job.yaml", "--set", memory}, 3).out, wanted);
 }
 
 TEST_CASE("ranks without rows or slots take part") {

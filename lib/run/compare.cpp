@@ -33,8 +33,7 @@ i64 bytes_held(const RunPlan& plan, Input& input, std::size_t result) {
   const i64 array = 8 * Array{.shape = shape_of(planned.workload)}.size();
   i64 reading = 0;
   for (const Segment& segment : input.segments()) {
-    reading =
-        std::max(reading, plan.chunk_rows * (segment.bytes_per_row + 4) + segment.fixed_bytes * plan.resources.threads);
+    reading = std::max(reading, plan.chunk_rows * (segment.bytes_per_row + 4) + segment.fixed_bytes);
   }
   // The buffers for reading are freed before a shuffle begins.
   return table + std::max(reading, shuffles_of(plan, result) > 0 ? table + 4 * planned.rows : 0) +

@@ -56,7 +56,7 @@ Outcome merge_parts(const std::vector<fs::path>& parts, const fs::path& output,
   const Stopwatch clock;
   check_overrides(overrides);
   const StateFile first(parts.at(0), "part", overrides);
-  Outcome outcome{.plan = {.job = first.header().job},
+  Outcome outcome{.plan = {.job = first.header().job, .stores_state = true},
                   .inputs = first.header().inputs,
                   .file = fs::absolute(output),
                   .ranks = world.size()};

@@ -50,6 +50,15 @@ i64 preferred_chunk(const RunPlan& plan, const Reading& reading, const World& wo
   return world.combined(std::max<i64>(chunk, 1), Combine::min);
 }
 
+i64 accumulator_bytes(const RunPlan& plan, const ResultPlan& result, i64 batch, const World& world) {
+  // A few rows on a large grid can wait as rows until the end. Saving sums them all, as many rows would.
+  constexpr i64 kManyRows = i64{1} << 44;
+  const bool saved = plan.stores_state || (world.size() > 1 && !result.divided());
+  const i64 bytes =
+      memory_needed(result.workload, result.settings, saved ? kManyRows : result.rows, std::min(batch, result.rows));
+  return std::min(bytes, kBeyondAnyMachine);
+}
+
 struct Need {
   i64 buffers = 0;
   i64 accumulators = 0;
@@ -76,8 +85,7 @@ Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
   for (ResultPlan& result : plan.results) {
     // At worst every rank's chunk goes to one owner.
     const int senders = result.settings.share.count;
-    result.bytes = std::min(memory_needed(result.workload, result.settings, result.rows, plan.chunk_rows * senders),
-                            kBeyondAnyMachine);
+    result.bytes = accumulator_bytes(plan, result, plan.chunk_rows * senders, world);
     need.accumulators = std::min(need.accumulators + result.bytes, kBeyondAnyMachine);
 
     const std::vector<i64> shape = shape_of(result.workload);
@@ -90,7 +98,7 @@ Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
     const i64 row_bytes = reading.bytes_per_row + 16 + (result.wants_previous() ? 2 * slice_bytes : 0);
     in_transit = std::max(in_transit, capped_product(plan.chunk_rows, row_bytes * (copies + senders)) + slice_bytes);
   }
-  need.buffers = chunk_bytes + capped_product(reading.fixed_bytes, plan.resources.threads) + in_transit;
+  need.buffers = chunk_bytes + reading.fixed_bytes + in_transit;
   need.uploads = 2 * chunk_bytes + in_transit;
 
   std::array words{need.buffers, need.accumulators, need.host_copies, need.uploads};
@@ -183,7 +191,7 @@ void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vecto
     for (ResultPlan& result : plan.results) {
       if (result.divided()) continue;
       const bool replicate = mergeable(result.workload, result.settings) &&
-                             memory_needed(result.workload, result.settings, result.rows, preferred) <= largest_replica;
+                             accumulator_bytes(plan, result, preferred, world) <= largest_replica;
       if (world.combined(replicate ? 1 : 0, Combine::min) == 0) result.settings.share = {world.rank(), world.size()};
     }
     for (plan.chunk_rows = preferred;; plan.chunk_rows /= 2) {

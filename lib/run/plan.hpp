@@ -46,6 +46,8 @@ struct Resources {
 
 struct RunPlan {
   Job job{};
+  /// Whether accumulators go to a part or a checkpoint, or come from one.
+  bool stores_state = false;
   Resources resources{};
   std::vector<ResultPlan> results{};
   /// The most rows that a rank reads at once.

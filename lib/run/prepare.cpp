@@ -51,7 +51,8 @@ RunPlan begin_plan(Job job, const RunOptions& options, const World& world) {
   }
   if (job.compare && world.size() > 1)
     throw job_error(job, "compare", "compares strategies in one process; start it without a launcher");
-  return {.job = std::move(job)};
+  const bool stores_state = options.shard || job.checkpoint;
+  return {std::move(job), stores_state};
 }
 
 }  // namespace

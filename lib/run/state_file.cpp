@@ -78,11 +78,11 @@ void StateWriter::add(std::size_t result, int share, const Piece& piece) {
 
 void StateWriter::append(const char* dataset, std::span<const i64> words) const {
   if (words.empty()) return;
-  hdf5::Handle target = hdf5::open(group(result_), dataset);
+  const hdf5::Handle target = hdf5::open(group(result_), dataset);
   const i64 length = hdf5::shape_of(target)[0];
   hdf5::resize(target, {length + std::ssize(words)});
   hdf5::write_rows(target, hdf5::native(Type::int64), length, std::ssize(words), words.data());
-  target.close();
+  hdf5::check(H5Dflush(target), "cannot write " + file_.file().target().string());
 }
 
 void StateWriter::flush() {

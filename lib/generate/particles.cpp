@@ -72,7 +72,8 @@ Particle Particles::in_halo(Random& random) const {
 /// Rows pass through the lattice's cells in order, the last axis fastest.
 Vector Particles::on_lattice(i64 row, Random& random) const {
   const auto side = static_cast<double>(side_);
-  auto site = static_cast<i64>(static_cast<double>(row) / static_cast<double>(rows_) * (side * side * side) + 0.5);
+  auto site =
+      static_cast<i64>(std::round(static_cast<double>(row) / static_cast<double>(rows_) * (side * side * side)));
   site = std::min(site, side_ * side_ * side_ - 1);
   Vector position = uniform_vector(random);
   for (std::size_t axis = 3; axis-- > 0; site /= side_)

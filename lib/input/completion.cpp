@@ -3,7 +3,6 @@
 #include "core/names.hpp"
 #include "hdf5/file.hpp"
 #include "input/survey.hpp"
-#include "input/virtual_dataset.hpp"
 
 namespace scatter::input {
 namespace {
@@ -58,7 +57,6 @@ Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file
   const hdf5::Handle handle = hdf5::open_file(file);
   const auto species = result.particles.empty() ? nullptr : species_for(handle, result.particles[0], result);
   const Selection selection = select_column(handle, absolute_path(species ? species->path : "/", result.initial.path));
-  source_files(selection.dataset);
   binding.values = Formula(selection);
   binding.rows = selection.rows();
   return binding;

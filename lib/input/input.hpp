@@ -30,7 +30,7 @@ struct Segment {
   /// Never 0.
   i64 rows = 0;
   std::vector<Use> uses{};
-  /// Buffer bytes that reading takes for each row, and besides those whatever the count (on one thread).
+  /// Buffer bytes that reading takes for each row, and besides those whatever the count, on all threads together.
   i64 bytes_per_row = 0;
   i64 fixed_bytes = 0;
   /// Rows in the tallest HDF5 chunk; 0 if there are no chunks. Any range reads well; multiples read best.

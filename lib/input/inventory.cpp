@@ -19,7 +19,7 @@ using hdf5::Handle;
 std::string shape_text(const hdf5::Shape& shape) {
   std::string text;
   for (const i64 extent : shape) text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return "(" + text + ")";
+  return fmt::format("({})", text);
 }
 
 /// Throws if the dataset cannot be read.

@@ -94,7 +94,7 @@ class OpenPmdSpecies : public Species {
   [[nodiscard]] i64 length() const override {
     std::vector<std::string> records = hdf5::children(hdf5::open(file, path + "/"));
     std::erase(records, "particlePatches");
-    std::stable_partition(records.begin(), records.end(), [](const std::string& name) { return name == "position"; });
+    if (std::erase(records, "position") > 0) records.insert(records.begin(), "position");
     std::optional<i64> claimed;
     for (const std::string& record : records) {
       for (const std::string& component : components_of(path + "/" + record)) {

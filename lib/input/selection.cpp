@@ -181,7 +181,8 @@ std::vector<std::string> path_steps(const std::string& path) {
 
 std::string absolute_path(const std::string& group, const std::string& path) {
   std::string joined;
-  for (const std::string& step : path_steps(path.starts_with('/') ? path : group + "/" + path)) joined += "/" + step;
+  const std::string whole = path.starts_with('/') ? path : group + "/" + path;
+  for (const std::string& step : path_steps(whole)) joined.append("/").append(step);
   return joined.empty() ? "/" : joined;
 }
 

@@ -69,6 +69,13 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
   found.weighted = found.weighted || binding.weights.present();
 }
 
+/// The files that a column's numbers come from.
+std::vector<fs::path> holders_of(const Selection& selection) {
+  std::vector<fs::path> holders = source_files(selection.dataset);
+  holders.emplace_back(hdf5::file_name(selection.dataset));
+  return holders;
+}
+
 class Surveyor {
  public:
   explicit Surveyor(const Job& job) : job_(job), passes_(plan_passes(job)) {
@@ -96,6 +103,7 @@ class Surveyor {
         survey_.segments.push_back(std::move(segment));
       }
     }
+    for (const ResultSpec& result : job_.results) note_initial(bind_initial(result, survey_.files[0]));
     return std::move(survey_);
   }
 
@@ -135,9 +143,15 @@ class Surveyor {
     for (const Formula* formula : binding.formulas()) {
       for (const Selection* selection : formula->selections()) {
         if (!datasets_.insert(selection->dataset_path).second) continue;
-        std::vector<fs::path> holders = source_files(selection->dataset);
-        holders.emplace_back(hdf5::file_name(selection->dataset));
-        for (const fs::path& holder : holders) note_holder(file, selection->dataset_path, holder);
+        for (const fs::path& holder : holders_of(*selection)) note_holder(file, selection->dataset_path, holder);
+      }
+    }
+  }
+
+  void note_initial(const Binding& initial) {
+    for (const Selection* selection : initial.values.selections()) {
+      for (const fs::path& holder : holders_of(*selection)) {
+        if (!inputs_.contains(identity_of(holder))) note_holder(0, selection->dataset_path, holder);
       }
     }
   }

@@ -10,10 +10,10 @@ add_library(scatter_kernels STATIC
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   target_sources(scatter_kernels PRIVATE
     strategies/exact/buckets.cpp strategies/exact/cpu_sums.cpp strategies/exact/cpu_updates.cpp
-    strategies/exact/pool.cpp strategies/exact/tile_kernels.cpp strategies/exact/tile_pieces.cpp
+    strategies/exact/lane_table.cpp strategies/exact/pool.cpp strategies/exact/tile_kernels.cpp strategies/exact/tile_pieces.cpp
     strategies/exact/tile_store.cpp)
 endif()
 scatter_configure(scatter_kernels)
-set_target_properties(scatter_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(scatter_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(scatter_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(scatter_kernels PRIVATE Kokkos::kokkos)

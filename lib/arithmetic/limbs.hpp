@@ -37,6 +37,9 @@ SCATTER_INLINE int highest_plane(u64 set) {
 }
 SCATTER_INLINE int lowest_plane(u64 set) { return highest_plane(set & (~set + 1)); }
 
+/// 1 or 0. Compilers do not vectorise all uses of a comparison's result.
+SCATTER_INLINE u64 is_nonzero(i64 word) { return (static_cast<u64>(word) | -static_cast<u64>(word)) >> 63; }
+
 /// mantissa * 2^exponent, or the marks of a non-finite value.
 struct Decomposed {
   i64 mantissa;
@@ -53,8 +56,8 @@ SCATTER_INLINE Decomposed decompose(double value) {
   const i64 fraction = bits & kLimbMask;
   const i64 sign = bits >> 63;
   const i64 special = (biased + 1) >> 11;
-  const i64 nan = fraction != 0 ? special : 0;
-  const i64 size = (biased != 0 ? fraction | (i64{1} << 52) : fraction) & (special - 1);
+  const i64 nan = special & static_cast<i64>(is_nonzero(fraction));
+  const i64 size = (fraction | lesser<i64>(biased, 1) << 52) & (special - 1);
   return {(size ^ sign) - sign, greater<i64>(biased, 1) - 1075, (special & ~sign) | nan, (special & sign) | nan};
 }
 
@@ -131,11 +134,11 @@ SCATTER_INLINE ShareUnit share_unit(const Decomposed& weight, int precision) {
   return {static_cast<double>(weight.mantissa) * power_of_two(precision - 52), weight.exponent + 52 - precision};
 }
 
-/// The integer nearest to x, for |x| <= 2^51. Unlike a conversion, this vectorises on every CPU.
-SCATTER_INLINE i64 nearest_integer(double x) {
-  constexpr double kShifter = 0x1.8p52;
-  return bit_cast<i64>(x + kShifter) - bit_cast<i64>(kShifter);
-}
+/// Adding this rounds any |x| <= 2^51 to a whole number. Unlike a conversion, it vectorises on every CPU.
+inline constexpr double kRounder = 0x1.8p52;
+
+SCATTER_INLINE double nearest_whole(double x) { return (x + kRounder) - kRounder; }
+SCATTER_INLINE i64 nearest_integer(double x) { return bit_cast<i64>(x + kRounder) - bit_cast<i64>(kRounder); }
 
 SCATTER_INLINE i64 share_of(double weight_in_units, double wx, double wy, double wz) {
   return nearest_integer(weight_in_units * wx * wy * wz);

@@ -16,19 +16,20 @@ SCATTER_INLINE BitsOf<T> nearest_float_bits(i64 top, i64 second, i64 third, i64 
   constexpr i64 kInfinite = 2 * Limits::max_exponent - 1;
 
   const i64 length = (bit_cast<i64>(static_cast<double>(top | 1)) >> 52) - 1022;
-  const i64 tail = second << 10 | third >> 42 | static_cast<i64>((third << 22) != 0);
+  const i64 tail = second << 10 | third >> 42 | static_cast<i64>(is_nonzero(third << 22));
   const i64 kept = tail >> length;
-  const i64 mantissa = top << (62 - length) | kept | static_cast<i64>((kept << length) != tail);
+  const i64 mantissa = top << (62 - length) | kept | static_cast<i64>(is_nonzero(tail - (kept << length)));
   const i64 unit = exponent + length - 62;
 
   const i64 wanted = greater(62 - kDigits, kLeast - unit);
   const i64 dropped = lesser<i64>(wanted, 62);
-  const i64 half = i64{1} << (dropped - 1);
-  const i64 rounded = wanted > 62 ? 0 : (mantissa + half - 1 + ((mantissa >> dropped) & 1)) >> dropped;
+  const i64 half = (mantissa >> 61) << (dropped - 1);
+  const i64 rounded = (mantissa + half - 1 + ((mantissa >> dropped) & 1)) >> dropped & (wanted - 63) >> 63;
   // The mantissa's leading bit, and any carry out of it, step the exponent field.
   const i64 field = unit + wanted - kLeast;
-  return static_cast<BitsOf<T>>(field >= kInfinite - 1 ? kInfinite << (kDigits - 1)
-                                                       : (field << (kDigits - 1)) + rounded);
+  return static_cast<BitsOf<T>>(
+      lesser<u64>((static_cast<u64>(lesser(field, kInfinite)) << (kDigits - 1)) + static_cast<u64>(rounded),
+                  kInfinite << (kDigits - 1)));
 }
 
 /// Any set of finite planes.
@@ -36,17 +37,13 @@ template <class T>
 SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first, int n, T* out) {
   struct Work {
     Lanes<i64> zero, sign, carry, last, before_last, top, second, third, exponent;
-  } work;
+  } work{};
   Work* const w = &work;
   const int lowest = lowest_plane(finite), highest = highest_plane(finite);
   const auto limbs_in = [&](int k) -> const i64* {
     return (finite >> k & 1) != 0 ? sums.plane[k] + first : w->zero.lane;
   };
-  vectorised([=] {
-    for (int i = 0; i < n; ++i)
-      w->zero[i] = w->sign[i] = w->carry[i] = w->last[i] = w->before_last[i] = w->top[i] = w->second[i] = w->third[i] =
-          w->exponent[i] = 0;
-  });
+
   // The carry out of the highest plane has the sum's sign.
   for (int k = lowest; k <= highest; ++k) {
     const i64* limb = limbs_in(k);
@@ -76,7 +73,7 @@ SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first,
   fill_lanes(out, n, [=](int i) {
     const BitsOf<T> size = nearest_float_bits<T>(w->top[i], w->second[i], w->third[i], w->exponent[i]);
     const auto sign = static_cast<BitsOf<T>>(static_cast<u64>(w->sign[i]) >> 63 << (8 * sizeof(T) - 1));
-    return bit_cast<T>(static_cast<BitsOf<T>>((size | sign) & (w->top[i] != 0 ? ~BitsOf<T>{0} : 0)));
+    return bit_cast<T>(static_cast<BitsOf<T>>((size | sign) & -is_nonzero(w->top[i])));
   });
 }
 

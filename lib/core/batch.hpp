@@ -24,6 +24,12 @@
 #define SCATTER_SIMD _Pragma("GCC ivdep")
 #endif
 
+#if SCATTER_ON_GPU
+#define SCATTER_UNROLL
+#else
+#define SCATTER_UNROLL _Pragma("GCC unroll 8")
+#endif
+
 namespace scatter {
 
 inline constexpr int kBatch = kOnGpu ? 1 : 256;

@@ -7,20 +7,31 @@
 
 namespace scatter {
 
+/// A constant stride lets the compiler shuffle whole vectors.
+template <int Stride, class From, class T>
+SCATTER_INLINE void load_every(const std::byte* start, int n, T* buffer) {
+  if constexpr (Stride > 0) {
+    const auto* values = reinterpret_cast<const From*>(start);
+    fill_lanes(buffer, n, [=](i64 i) { return static_cast<T>(values[Stride * i]); });
+  }
+}
+
 template <class From, class T>
 SCATTER_INLINE const T* load_from(const std::byte* start, i64 stride, int n, T* buffer) {
   constexpr i64 kSize = sizeof(From);
+  constexpr bool kCommon = std::is_floating_point_v<From> ? std::is_same_v<T, double> : std::is_same_v<From, T>;
+  const bool aligned = reinterpret_cast<std::uintptr_t>(start) % kSize == 0;
   if (stride == kSize) {
-    if (std::is_same_v<From, T> && reinterpret_cast<std::uintptr_t>(start) % kSize == 0)
-      return reinterpret_cast<const T*>(start);
+    if (std::is_same_v<From, T> && aligned) return reinterpret_cast<const T*>(start);
     fill_lanes(buffer, n, [=](int i) { return static_cast<T>(read_unaligned<From>(start + i * kSize)); });
-  } else if (std::is_floating_point_v<From> && stride == 3 * kSize &&
-             reinterpret_cast<std::uintptr_t>(start) % kSize == 0) {
-    // Positions: a constant stride lets the compiler shuffle whole vectors.
-    const auto* values = reinterpret_cast<const From*>(start);
-    if constexpr (std::is_floating_point_v<From>)
-      fill_lanes(buffer, n, [=](i64 i) { return static_cast<T>(values[3 * i]); });
+  } else if (!kOnGpu && kCommon && aligned && stride == 2 * kSize) {
+    load_every<kCommon ? 2 : 0, From>(start, n, buffer);
+  } else if (!kOnGpu && kCommon && aligned && stride == 3 * kSize) {
+    load_every<kCommon ? 3 : 0, From>(start, n, buffer);
+  } else if (!kOnGpu && kCommon && aligned && stride == 4 * kSize) {
+    load_every<kCommon ? 4 : 0, From>(start, n, buffer);
   } else {
+    SCATTER_UNROLL
     for (int i = 0; i < n; ++i) buffer[i] = static_cast<T>(read_unaligned<From>(start + i * stride));
   }
   return buffer;
@@ -76,15 +87,6 @@ SCATTER_INLINE TwoDoubles two_doubles(i64 word, bool is_unsigned) {
 /// The double next to x, which is not zero, in the direction of `towards`.
 SCATTER_INLINE double step_from(double x, double towards) {
   return bit_cast<double>(bit_cast<i64>(x) + ((x > 0) == (towards > 0) ? 1 : -1));
-}
-
-/// Asks the caches for the part of a column that a later batch reads.
-SCATTER_INLINE void prefetch([[maybe_unused]] const Column& column, [[maybe_unused]] i64 first) {
-#if !SCATTER_ON_GPU
-  if (first + kBatch > column.rows || column.row_stride > 64) return;
-  const std::byte* start = column.data + first * column.row_stride;
-  for (i64 offset = 0; offset < kBatch * column.row_stride; offset += 64) __builtin_prefetch(start + offset, 0, 2);
-#endif
 }
 
 }  // namespace scatter

@@ -6,16 +6,6 @@
 
 namespace scatter {
 
-/// Asks for the input of a later batch, so that memory works while this one is added.
-SCATTER_INLINE void prefetch_rows(const Source& source, i64 first) {
-  for (int k = 0; k < source.key_count; ++k) {
-    const bool same_rows = k > 0 && source.keys[k].row_stride > size_of(source.keys[k].type);
-    if (!same_rows) prefetch(source.keys[k], first);
-  }
-  prefetch(source.weights, first);
-  prefetch(source.values, first);
-}
-
 /// Numbers the cells of the owned output.
 struct WholeOutput {
   [[nodiscard]] SCATTER_INLINE i64 offset(const Grid& grid, int axis, i64 index) const {

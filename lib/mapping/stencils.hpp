@@ -93,6 +93,7 @@ KOKKOS_FUNCTION void place_stencils(const Source& source, int lane, i64 first, i
     double* fraction = stencils.fraction[a];
     if (axis.key < 0) {
       fill_lanes(anchor, n, [](int) { return 0.0; });
+      fill_lanes(fraction, n, [](int) { return 0.0; });
       continue;
     }
     const Splitter split(axis, static_cast<double>(i64{1} << source.grid.fraction_bits));

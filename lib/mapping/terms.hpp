@@ -92,40 +92,82 @@ struct LimbBatch {
   }
 };
 
-/// Splits terms, of which term(i) gives the i-th. Rows with a negative slot count as zero.
+/// Splits any terms, of which term(i) gives the i-th.
 template <class TermAt>
-SCATTER_INLINE void split_terms(const TermAt& term, int n, int origin, const i64* slot, LimbBatch& batch) {
+SCATTER_INLINE void split_terms(const TermAt& term, int n, int origin, LimbBatch& batch) {
   i64 *plane = batch.plane, *low = batch.low, *high = batch.high;
-  struct Seen {
-    u64 planes;
-    i64 low, high;
-  };
-  const Seen seen = vectorised([=] {
-    u64 planes = 0;
-    i64 any_low = 0, any_high = 0;
+  const u64 planes = vectorised([=] {
+    u64 seen = 0;
     SCATTER_SIMD
     for (int i = 0; i < n; ++i) {
       const Limbs limbs = limbs_of(term(i), origin);
-      const i64 keep = slot != nullptr ? ~(slot[i] >> 63) : -1;
-      low[i] = limbs.low & keep;
-      high[i] = limbs.high & keep;
+      low[i] = limbs.low;
+      high[i] = limbs.high;
       plane[i] = limbs.plane;
-      planes |= static_cast<u64>((low[i] | high[i]) != 0) << limbs.plane;
-      any_low |= low[i];
-      any_high |= high[i];
+      seen |= is_nonzero(limbs.low | limbs.high) << limbs.plane;
     }
-    return Seen{planes, any_low, any_high};
+    return seen;
   });
-  batch.uniform = (seen.planes & (seen.planes - 1)) == 0;
-  const i64 some_plane = seen.planes != 0 ? lowest_plane(seen.planes) : 0;
-  if (batch.uniform) {
-    plane[0] = some_plane;
-    batch.reached = (seen.low != 0 ? seen.planes : 0) | (seen.high != 0 ? seen.planes << 1 : 0);
-  } else {
-    // Zeros must not name planes of their own.
-    fill_lanes(plane, n, [=](int i) { return (low[i] | high[i]) != 0 ? plane[i] : some_plane; });
-    batch.reached = seen.planes | seen.planes << 1;
-  }
+  batch.uniform = (planes & (planes - 1)) == 0;
+  batch.reached = planes | planes << 1;
+  // Zeros must not name planes of their own.
+  const i64 some_plane = planes != 0 ? lowest_plane(planes) : 0;
+  fill_lanes(plane, n, [=](int i) { return (low[i] | high[i]) != 0 ? plane[i] : some_plane; });
+}
+
+/// The usual case, in a third of the steps: all bits of all terms lie in the two planes of the largest,
+/// where rounding to whole units splits them. Returns false if that is not so.
+SCATTER_INLINE bool split_similar_terms(const double* term, int n, int origin, LimbBatch& batch) {
+  struct Sizes {
+    u64 largest, least_less_one;
+  };
+  const Sizes sizes = vectorised([=] {
+    u64 largest = 0, least = ~u64{0};
+    for (int i = 0; i < n; ++i) {
+      const u64 size = bit_cast<u64>(term[i]) << 1;
+      largest = greater(largest, size);
+      least = lesser(least, size - 1);
+    }
+    return Sizes{largest, least};
+  });
+  const auto top = static_cast<i64>(sizes.largest >> 53), bottom = static_cast<i64>(sizes.least_less_one >> 53);
+  if (top < 200 || top == 0x7ff || top - bottom > 2 * kLimbBits) return false;
+  const Place place = place_of(top - 1075, origin);
+  if (place.shift > 50 || top > 2000) return false;
+  const double per_unit = power_of_two(-(origin + kLimbBits * (place.plane + 1)));
+  i64 *low = batch.low, *high = batch.high;
+  struct Seen {
+    i64 low, rest;
+  };
+  const Seen seen = vectorised([=] {
+    i64 any_low = 0, any_rest = 0;
+    SCATTER_SIMD
+    for (int i = 0; i < n; ++i) {
+      const double upper = term[i] * per_unit, lower = (upper - nearest_whole(upper)) * 0x1p52;
+      high[i] = nearest_integer(upper);
+      low[i] = nearest_integer(lower);
+      any_low |= low[i];
+      any_rest |= bit_cast<i64>(lower - nearest_whole(lower));
+    }
+    return Seen{any_low, any_rest};
+  });
+  batch.plane[0] = place.plane;
+  batch.uniform = true;
+  batch.reached = u64{seen.low != 0 ? 3U : 2U} << place.plane;
+  return static_cast<u64>(seen.rest) << 1 == 0;
+}
+
+SCATTER_INLINE void split_doubles(const double* term, int n, int origin, LimbBatch& batch) {
+  if (!split_similar_terms(term, n, origin, batch))
+    split_terms([=](int i) { return decompose(term[i]); }, n, origin, batch);
+}
+
+/// Terms with zeros for the rows that take no part. `slot` is null if all do.
+template <class T>
+SCATTER_INLINE const T* without_dropped(const T* term, const i64* slot, int n, T* buffer) {
+  if (slot == nullptr) return term;
+  fill_lanes(buffer, n, [=](int i) { return bit_cast<T>(bit_cast<i64>(term[i]) & ~(slot[i] >> 63)); });
+  return buffer;
 }
 
 /// A moment's term is the exact sum of this many doubles.
@@ -177,7 +219,7 @@ KOKKOS_FUNCTION bool exact_terms(const Payload& payload, const Channel& channel,
   const Column* column = payload.plain(channel.term);
   if (column != nullptr && !is_float(column->type)) {
     Lanes<i64> words;
-    const i64* word = load<i64>(*column, channel.component, first, n, words);
+    const i64* word = without_dropped<i64>(load<i64>(*column, channel.component, first, n, words), slot, n, words);
     const bool is_unsigned = column->type == Type::uint64;
     const i64 sign = payload.negate && channel.term == Term::value ? -1 : 0;
     const u64 bias = is_unsigned ? 0 : u64{1} << 51;
@@ -185,26 +227,23 @@ KOKKOS_FUNCTION bool exact_terms(const Payload& payload, const Channel& channel,
     const bool whole =
         sum_lanes(n, [=](int i) { return static_cast<i64>((static_cast<u64>(word[i]) + bias) >> 52); }) == 0;
     if (whole && origin == kIntegerOrigin) {
-      fill_lanes<i64>(batch.low, n,
-                      [=](int i) { return slot != nullptr && slot[i] < 0 ? 0 : (word[i] ^ sign) - sign; });
+      fill_lanes<i64>(batch.low, n, [=](int i) { return (word[i] ^ sign) - sign; });
       batch.plane[0] = kUnitPlane;
       batch.uniform = true;
       batch.reached = u64{1} << kUnitPlane;
       return false;
     }
-    split_terms(
-        [=](int i) {
-          const Decomposed half = half_of_word(word[i], is_unsigned, part, 0);
-          return Decomposed{((whole ? word[i] : half.mantissa) ^ sign) - sign, half.exponent, 0, 0};
-        },
-        n, origin, slot, batch);
+    for (int i = 0; i < n; ++i)
+      words[i] = ((whole ? word[i] : half_of_word(word[i], is_unsigned, part, 0).mantissa) ^ sign) - sign;
+    const i64* mantissa = words;
+    split_terms([=](int i) { return Decomposed{mantissa[i], i64{32} * part, 0, 0}; }, n, origin, batch);
     return !whole && part == 0;
   }
   Lanes<double> buffer;
   const bool moment = channel.term == Term::first_moment || channel.term == Term::second_moment;
   const double* term = moment ? moment_part(payload, channel.term, part, first, n, buffer)
                               : terms_as<double>(payload, channel, first, n, buffer);
-  split_terms([=](int i) { return decompose(term[i]); }, n, origin, slot, batch);
+  split_doubles(without_dropped<double>(term, slot, n, buffer), n, origin, batch);
   return moment && part + 1 < moment_parts(payload, channel.term);
 }
 SCATTER_COMPILED_ONCE(bool exact_terms<>(const Payload&, const Channel&, int, i64, int, int, const i64*, LimbBatch&));

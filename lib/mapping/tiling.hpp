@@ -76,38 +76,46 @@ SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Slots& slots, int
   });
 }
 
-SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Stencils& stencils, int n, TilePlaces& places) {
-  struct Along {
-    const double* anchor;
-    double size, per_size, count, padded, margin;
-  } along[3];
-  for (int a = 0; a < 3; ++a) {
-    const TileAxis& axis = tiling.axes[a];
-    const auto size = static_cast<double>(axis.size);
-    along[a] = {stencils.anchor[a],
-                size,
-                1 / size,
-                static_cast<double>(axis.count),
-                static_cast<double>(axis.padded),
-                static_cast<double>(axis.dimension.margin())};
+/// Finds tiles along one axis in floating point, where every CPU has vector division by a constant.
+struct TileFinder {
+  const double* anchor;
+  double size, per_size, count, padded, margin;
+
+  SCATTER_INLINE TileFinder(const TileAxis& axis, const double* anchors)
+      : anchor(anchors),
+        size(static_cast<double>(axis.size)),
+        per_size(1 / size),
+        count(static_cast<double>(axis.count)),
+        padded(static_cast<double>(axis.padded)),
+        margin(axis.dimension.margin()) {}
+
+  SCATTER_INLINE void append(int i, double& tile, double& cell) const {
+    const double index = std::floor((greater(anchor[i], 0.0) + 0.5) * per_size);
+    tile = tile * count + index;
+    cell = cell * padded + (anchor[i] - index * size + margin);
   }
+};
+
+SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Stencils& stencils, int n, TilePlaces& places) {
+  const TileFinder x(tiling.axes[0], stencils.anchor[0]), y(tiling.axes[1], stencils.anchor[1]),
+      z(tiling.axes[2], stencils.anchor[2]);
   i32 *tile = places.tile, *cell = places.cell;
-  const i64* keep = stencils.selection.partial ? stencils.selection.keep.lane : nullptr;
-  const auto none = static_cast<double>(tiling.tiles);
   vectorised([=] {
     SCATTER_SIMD
     for (int i = 0; i < n; ++i) {
       double number = 0, local = 0;
-      for (const Along& axis : along) {
-        const double index = std::floor((greater(axis.anchor[i], 0.0) + 0.5) * axis.per_size);
-        number = number * axis.count + index;
-        local = local * axis.padded + (axis.anchor[i] - index * axis.size + axis.margin);
-      }
-      const bool kept = keep == nullptr || keep[i] != 0;
-      tile[i] = static_cast<i32>(kept ? number : none);
-      cell[i] = static_cast<i32>(kept ? local : 0.0);
+      x.append(i, number, local);
+      y.append(i, number, local);
+      z.append(i, number, local);
+      tile[i] = static_cast<i32>(nearest_integer(number));
+      cell[i] = static_cast<i32>(nearest_integer(local));
     }
   });
+  if (!stencils.selection.partial) return;
+  const i64* keep = stencils.selection.keep;
+  const auto none = static_cast<i32>(tiling.tiles);
+  fill_lanes(tile, n, [=](int i) { return ((tile[i] ^ none) & static_cast<i32>(keep[i])) ^ none; });
+  fill_lanes(cell, n, [=](int i) { return cell[i] & static_cast<i32>(keep[i]); });
 }
 
 }  // namespace scatter

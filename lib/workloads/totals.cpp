@@ -41,9 +41,13 @@ SCATTER_INLINE void add_batch(i64* total, const LimbBatch& batch, int n) {
 
 /// Adds term[i] * part[i] where part[i] is not zero.
 SCATTER_INLINE void add_parts(i64* total, const double* term, const double* part, int n) {
+  Lanes<double> products;
+  fill_lanes<double>(products, n, [=](int i) {
+    const double product = term[i] * part[i];
+    return part[i] != 0 ? product : 0.0;
+  });
   LimbBatch batch;
-  split_terms([=](int i) { return decompose(part[i] != 0 ? term[i] * part[i] : 0.0); }, n, kIntegerOrigin, nullptr,
-              batch);
+  split_doubles(products, n, kIntegerOrigin, batch);
   add_batch(total, batch, n);
 }
 
@@ -129,7 +133,6 @@ void Totals::add_weights(const Source& rows) {
   const int channels = channels_;
   for_each_batch(
       context_, "scatter::deposit::totals", rows.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
-        prefetch_rows(rows, first + 2 * kBatch);
         Lanes<double> inside, outside, terms;
         split_at_walls(rows, first, n, inside, outside);
         i64* total = tally.words + lane * tally.stride + kCounters;

@@ -14,6 +14,7 @@ std::byte*& link_of(std::byte* page) { return *reinterpret_cast<std::byte**>(pag
 
 template <std::size_t Bytes>
 void copy_field(std::byte* const* record, i64 offset, const std::byte* from, i64 stride, int n) {
+  SCATTER_UNROLL
   for (int i = 0; i < n; ++i) std::memcpy(record[i] + offset, from + i * stride, Bytes);
 }
 
@@ -37,7 +38,11 @@ Buckets::Buckets(const Context& context, i64 tiles, i64 largest_record)
       pages_(context, "rows that wait for their tile", page_bytes(tiles, largest_record)),
       workers_(static_cast<std::size_t>(context.workers)) {}
 
-i64 Buckets::page_capacity() const { return (pages_.block_bytes() - kHeaderBytes) / record_bytes_; }
+i64 Buckets::page_capacity() const {
+  const i64 records = (pages_.block_bytes() - kHeaderBytes) / record_bytes_;
+  // Whole batches, unless that wastes much.
+  return records % kBatch < records / 8 ? records / kBatch * kBatch : records;
+}
 
 [[gnu::noinline]] void Buckets::turn_page(int worker, i64 tile) {
   Worker& mine = workers_[static_cast<std::size_t>(worker)];
@@ -53,24 +58,47 @@ i64 Buckets::page_capacity() const { return (pages_.block_bytes() - kHeaderBytes
   mine.cursors[static_cast<std::size_t>(tile)] = {records, records + page_capacity() * record_bytes_};
 }
 
-void Buckets::append(int worker, const i32* tile, int n, RecordPlaces& places) {
+template <i64 HeadBytes, i64 FieldBytes>
+void Buckets::append_sized(int worker, const i32* tile, int n, const std::byte* heads, const Column& field,
+                           RecordPlaces& places, Lookahead& ahead) {
+  Cursor* const cursors = workers_[static_cast<std::size_t>(worker)].cursors.data();
+  const std::byte* const values = field.data;
+  const i64 bytes = record_bytes_, stride = field.row_stride;
+  std::byte** const place = places.record;
+  ahead.during(n, [=, this](i64 i) {
+    Cursor& cursor = cursors[tile[i]];
+    if (cursor.next == cursor.end) [[unlikely]]
+      turn_page(worker, tile[i]);
+    std::byte* const record = place[i] = cursor.next;
+    cursor.next = record + bytes;
+    __builtin_prefetch(record + 128, 1, 2);
+    std::memcpy(record, heads + i * HeadBytes, HeadBytes);
+    if constexpr (FieldBytes > 0) std::memcpy(record + HeadBytes, values + i * stride, FieldBytes);
+  });
+}
+
+void Buckets::append(int worker, const i32* tile, int n, const void* heads, i64 head_bytes, const Column& field,
+                     RecordPlaces& places, Lookahead& ahead) {
   Worker& mine = workers_[static_cast<std::size_t>(worker)];
   if (mine.rows == 0) {
     mine.cursors.assign(static_cast<std::size_t>(tiles_ + 1), {});
     mine.chains.assign(static_cast<std::size_t>(tiles_ + 1), {});
   }
   mine.rows += n;
-  Cursor* const cursors = mine.cursors.data();
-  const i64 bytes = record_bytes_;
-  for (int i = 0; i < n; ++i) {
-    Cursor& cursor = cursors[tile[i]];
-    if (cursor.next == cursor.end) [[unlikely]]
-      turn_page(worker, tile[i]);
-    std::byte* const record = cursor.next;
-    cursor.next = record + bytes;
-    places.record[i] = record;
-    __builtin_prefetch(record + 64, 1, 2);
-  }
+  // Fields of the usual sizes are written in the same pass, while the record's cache line is at hand.
+  const i64 field_bytes =
+      field.components == 1 || field.component_stride == size_of(field.type) ? record_bytes_of(field) : -1;
+  const auto* head = static_cast<const std::byte*>(heads);
+  const auto with_head = [&]<i64 Head, i64... Sizes>() {
+    if (((field_bytes == Sizes && (append_sized<Head, Sizes>(worker, tile, n, head, field, places, ahead), true)) ||
+         ...))
+      return;
+    append_sized<Head, 0>(worker, tile, n, head, field, places, ahead);
+    places.put(Head, field, 0, n);
+  };
+  if (head_bytes == 4) with_head.operator()<4, 4, 8, 12, 32>();
+  if (head_bytes == 16) with_head.operator()<16, 4, 8>();
+  if (head_bytes == 32) with_head.operator()<32, 4, 8>();
 }
 
 i64 Buckets::rows() const {
@@ -107,12 +135,9 @@ void Buckets::for_each_page(const Task& task, const std::function<void(const Pag
     for (std::byte* page = worker.rows > 0 ? worker.chains[tile].first : nullptr; page != nullptr;
          page = link_of(page)) {
       const std::byte* next = link_of(page);
-      // The hardware cannot guess where the next page lies.
-      for (i64 offset = 0; next != nullptr && offset < 4 * kKiB + kHeaderBytes; offset += 64)
-        __builtin_prefetch(next + offset, 0, 2);
       const std::byte* records = page + kHeaderBytes;
       visit({records, next != nullptr ? page_capacity() : (worker.cursors[tile].next - records) / record_bytes_,
-             record_bytes_});
+             record_bytes_, next != nullptr ? next + kHeaderBytes : nullptr});
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "strategies/exact/lookahead.hpp"
 #include "strategies/exact/pool.hpp"
 
 namespace scatter {
@@ -14,6 +15,7 @@ struct RecordPlaces {
   /// Writes one field of each record.
   template <class T>
   void put(i64 offset, const T* values, int n) const {
+    SCATTER_UNROLL
     for (int i = 0; i < n; ++i) std::memcpy(record[i] + offset, values + i, sizeof(T));
   }
 
@@ -31,6 +33,14 @@ struct Page {
   const std::byte* records;
   i64 count;
   i64 record_bytes;
+  const std::byte* next_records;  ///< of the page that comes next, or null
+
+  /// Wants the batch that is read after the one at `first`.
+  [[nodiscard]] Lookahead lookahead(i64 first) const {
+    const i64 wanted = first + kBatch;
+    if (wanted + kBatch / 2 <= count) return {records + wanted * record_bytes, kBatch * record_bytes};
+    return {next_records, next_records != nullptr ? kBatch * record_bytes : 0};
+  }
 
   /// The field at `offset`, which was written from a column like `like`.
   [[nodiscard]] Column field(i64 offset, const Column& like) const {
@@ -59,8 +69,10 @@ class Buckets {
   /// Only while there are no rows.
   void set_record_bytes(i64 bytes) { record_bytes_ = bytes; }
 
-  /// Appends a record for each row to its tile's bucket. Those of tile `tiles` are thrown away.
-  void append(int worker, const i32* tile, int n, RecordPlaces& places);
+  /// Appends a record for each row to its tile's bucket; those of tile `tiles` are thrown away. It starts
+  /// with `head_bytes` (4, 16 or 32) from `heads` and the row of `field`. `places` is for any further fields.
+  void append(int worker, const i32* tile, int n, const void* heads, i64 head_bytes, const Column& field,
+              RecordPlaces& places, Lookahead& ahead);
 
   /// A task for each tile, in order; several for a crowded one if `split`.
   [[nodiscard]] std::vector<Task> tasks(bool split) const;
@@ -93,6 +105,9 @@ class Buckets {
 
   [[nodiscard]] i64 page_capacity() const;
   void turn_page(int worker, i64 tile);
+  template <i64 HeadBytes, i64 FieldBytes>
+  void append_sized(int worker, const i32* tile, int n, const std::byte* heads, const Column& field,
+                    RecordPlaces& places, Lookahead& ahead);
 
   i64 tiles_;
   i64 record_bytes_ = 1;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "strategies/exact/lane_table.hpp"
 #include "strategies/exact/records.hpp"
 #include "strategies/exact/tile_kernels.hpp"
 #include "strategies/exact/tile_pieces.hpp"
@@ -11,18 +12,28 @@
 namespace scatter {
 namespace {
 
-/// Cells in a tile, so that its planes stay in a second-level cache.
-constexpr i64 kTileLimbs = 64 * kKiB;
+/// Limbs in a tile, so that it stays in a second-level cache beside the rows that stream through.
+constexpr i64 kTileLimbs = 32 * kKiB;
 /// Each bucket has a cache line open, and these should stay cached too.
 constexpr i64 kMostTiles = 4096;
-constexpr i64 kLeastWaitingBytes = 4 * kMiB;
+constexpr i64 kLeastWaitingBytes = 16 * kMiB;
 
-Tiling tiling_for(const Recipe& recipe) {
+Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   const Source& source = recipe.source;
-  const i64 capacity = std::max<i64>(kTileLimbs / usual_planes(recipe), 512);
-  // Up to a few tiles, a copy for each thread is cheaper than buckets.
-  const i64 whole = source.layout.slots <= 2 * capacity ? 4 * capacity : capacity;
-  return make_tiling(source, whole, 8, std::max(kMostTiles, source.layout.slots >> 20));
+  const i64 limbs = std::min(usual_planes(recipe), 2 * source.layout.channels);
+  // While the threads' copies fit in the last cache, they are cheaper than buckets.
+  const i64 copy_limbs =
+      source.spreads() ? 256 * kKiB : std::clamp(2400 * kKiB / schedule.workers, 256 * kKiB, 1200 * kKiB);
+  if (source.layout.slots * limbs <= copy_limbs) return make_tiling(source, kMaxCells);
+  const i64 capacity = std::max<i64>((source.spreads() ? 2 : 1) * kTileLimbs / limbs, 512);
+  return make_tiling(source, capacity, 8, std::max(kMostTiles, source.layout.slots >> 20));
+}
+
+/// The most lanes of a LaneTable, or 0 where it cannot serve.
+int table_lanes(const Recipe& recipe) {
+  const int channels = recipe.source.layout.channels;
+  const bool serves = !recipe.source.spreads() && channels <= LaneTable::kMostChannels && usual_planes(recipe) > 1;
+  return serves ? LaneTable::lanes_for(std::min(2 * channels, usual_planes(recipe))) : 0;
 }
 
 i64 rows_per_round(int workers, i64 record_bytes) {
@@ -34,10 +45,11 @@ class CpuSums final : public Engine {
   CpuSums(Context context, const Recipe& recipe)
       : context_(std::move(context)),
         recipe_(recipe),
-        tiling_(tiling_for(recipe)),
+        tiling_(tiling_for(context_, recipe)),
         store_(context_, tiling_),
         buckets_(context_, tiling_.tiles, RecordFormat::most_bytes(recipe.source)),
-        hands_(static_cast<std::size_t>(context_.workers)) {}
+        hands_(static_cast<std::size_t>(context_.workers)),
+        tables_(hands_.size()) {}
 
   void start_from(const Source& slots) override {
     prepare(slots);
@@ -53,13 +65,17 @@ class CpuSums final : public Engine {
 
   void add(const Source& rows, std::byte* /*previous*/) override {
     prepare(rows);
-    if (tiling_.tiles == 1) return add_round(rows, true);
+    rows_seen_ += rows.rows;
+    if (tiling_.tiles == 1) {
+      // A table must save more than it costs to empty.
+      if (lanes_ == 0 && rows_seen_ > 4 * context_.workers * tiling_.cells) open_tables();
+      return add_round(rows, true);
+    }
     if (!format_ || !format_->suits(rows)) {
       drain();
       format_.emplace(rows);
       buckets_.set_record_bytes(format_->bytes());
     }
-    rows_seen_ += rows.rows;
     const i64 step = rows_per_round(context_.workers, format_->bytes());
     for (i64 first = 0; first < rows.rows; first += step) {
       // Sparse or very wide sums take less room as rows, and are only summed tile by tile at the end.
@@ -67,7 +83,9 @@ class CpuSums final : public Engine {
       const i64 waiting = buckets_.rows() * format_->bytes();
       const bool cramped =
           room + buckets_.held_bytes() - waiting < 4 * step * format_->bytes() + waiting / 8 + slack_bytes();
-      if (room >= 0 && (cramped || waiting >= std::max(store_bytes_, kLeastWaitingBytes * context_.workers))) drain();
+      if (room >= 0 && (cramped || waiting >= std::max(store_bytes_, std::min(kLeastWaitingBytes * context_.workers,
+                                                                              4 * store_bytes_))))
+        drain();
       add_round(rows.slice(first, std::min(step, rows.rows - first)),
                 room >= 0 && rows_seen_ * format_->bytes() >= store_bytes_);
     }
@@ -79,9 +97,21 @@ class CpuSums final : public Engine {
     std::atomic<bool> fits = true;
     if (tiling_.tiles == 1) {
       store_.settle(0, 0);
-      fits = round_tile(0, 0);
+      TileSums sums = store_.borrow(0);
+      sums.resize(static_cast<std::size_t>(recipe_.source.layout.channels));
+      const int parts = context_.workers_for(tiling_.cells / 8);
+      run_workers(context_.space, "scatter::exact::round", parts, [&](int part) {
+        if (!round_cells(sums, 0, part, parts)) fits = false;
+      });
     } else {
-      const std::vector<Buckets::Task> tasks = buckets_.tasks(true);
+      std::vector<Buckets::Task> tasks = buckets_.tasks(true);
+      // Four layers advance together, so that most tiles meet their neighbours while these are still cached.
+      const auto turn = [&](const Buckets::Task& task) {
+        const TileIndex index = tiling_.index_of(task.tile);
+        return std::pair{index.along[0] / 4, index.along[1]};
+      };
+      if (tiling_.axes[0].count > 1)
+        std::stable_sort(tasks.begin(), tasks.end(), [&](const auto& a, const auto& b) { return turn(a) < turn(b); });
       std::vector<std::atomic<int>> open_tasks(static_cast<std::size_t>(tiling_.tiles)),
           open_neighbours(open_tasks.size());
       const auto count = [](auto& counters, i64 tile) -> std::atomic<int>& {
@@ -109,6 +139,8 @@ class CpuSums final : public Engine {
 
   void reset() override {
     for (Hand& hand : hands_) hand = {};
+    for (LaneTable& table : tables_) table.clear();
+    lanes_ = 0;
     buckets_.clear();
     store_.clear();
     rows_seen_ = 0;
@@ -147,6 +179,11 @@ class CpuSums final : public Engine {
     return buckets_.rows() > 0
                ? 0
                : Buckets::slack_bytes(context_.workers, tiling_.tiles, format_->bytes(), rows_seen_) / 2;
+  }
+
+  void open_tables() {
+    lanes_ = table_lanes(recipe_);
+    for (LaneTable& table : tables_) table.reserve(context_, store_.writer(0).cells(), lanes_);
   }
 
   /// Early, so that the ledger knows of it. Its pages stay untouched until the end.
@@ -199,7 +236,7 @@ class CpuSums final : public Engine {
   void add_round(const Source& rows, bool directly) {
     const Payload payload(rows);
     for_each_batch(context_, "scatter::exact::add", rows.rows, [&](int worker, i64 first, int n) {
-      prefetch_rows(rows, first + 2 * kBatch);
+      Lookahead ahead(rows, first + 2 * kBatch);
       TilePlaces places;
       Stencils stencils;
       Slots slots;
@@ -215,32 +252,33 @@ class CpuSums final : public Engine {
         place_in_tiles(tiling_, slots, n, places);
       }
       const i64 tile = directly ? common_tile(places.tile, n) : -1;
-      if (tile < 0) {
-        RecordPlaces records;
-        buckets_.append(worker, places.tile, n, records);
-        return format_->write(records, rows, first, n, places.cell, stencils.fraction);
-      }
+      if (tile < 0) return format_->write(buckets_, worker, rows, first, n, places, stencils.fraction, ahead);
       Hand& hand = hands_[static_cast<std::size_t>(worker)];
       if (hand.tile != tile || hand.sums.empty()) {
         store_.give_back(worker, hand.tile, std::move(hand.sums));
         hand = {tile, store_.borrow(tile)};
       }
-      add_to_tile(worker, hand.sums, rows.layout,
-                  {payload, first, n, places.cell, slots.partial ? slots.slot : nullptr}, stencils.fraction);
+      const TileRows batch{payload, first, n, places.cell, slots.partial ? slots.slot : nullptr, ahead};
+      open_channels(hand.sums, origins_);
+      if (lanes_ > 0)
+        tables_[static_cast<std::size_t>(worker)].add(store_.writer(worker), batch, rows.layout, hand.sums);
+      else
+        add_to_tile(worker, hand.sums, rows.layout, batch, stencils.fraction);
     });
   }
 
   void add_waiting_rows(int worker, const Buckets::Task& task) {
     TileSums sums = store_.borrow(task.tile);
+    store_.warm(sums);
     buckets_.for_each_page(task, [&](const Page& page) {
       const Payload payload = format_->payload_in(page);
       for (i64 first = 0; first < page.count; first += kBatch) {
         const int n = batch_rows(first, page.count);
         Lanes<i32> cells;
         Lanes<double> fraction[3];
-        format_->read_fractions(page, first, n, fraction);
+        Lookahead ahead = page.lookahead(first);
         add_to_tile(worker, sums, recipe_.source.layout,
-                    {payload, first, n, scatter::load<i32>(page.field<i32>(0), 0, first, n, cells), nullptr}, fraction);
+                    {payload, first, n, format_->read(page, first, n, cells, fraction), nullptr, ahead}, fraction);
       }
     });
     store_.give_back(worker, task.tile, std::move(sums));
@@ -260,23 +298,32 @@ class CpuSums final : public Engine {
     while (busy > 1 && hands_[static_cast<std::size_t>(busy - 1)].sums.empty()) --busy;
     run_workers(context_.space, "scatter::exact::join", busy, [&](int worker) {
       Hand& hand = hands_[static_cast<std::size_t>(worker)];
+      tables_[static_cast<std::size_t>(worker)].flush(store_.writer(worker), hand.sums);
       store_.give_back(worker, hand.tile, std::exchange(hand.sums, {}));
     });
+  }
+
+  /// Rounds every `parts`-th batch of a tile's cells. False if an integer overflows.
+  bool round_cells(const TileSums& sums, i64 tile, int part, int parts) {
+    bool fits = true;
+    with_type(recipe_.type, [&]<class T>(T) {
+      int turn = 0;
+      store_.for_each_run(tile, [&](i64 cell, i64 slot, i64 count) {
+        for (i64 done = 0; done < count; done += kBatch, turn = turn + 1 < parts ? turn + 1 : 0) {
+          if (turn == part)
+            fits = write_sums(recipe_.source.layout, recipe_.moments, sums.data(), cell + done, batch_rows(done, count),
+                              slot + done, output_.data<T>()) &&
+                   fits;
+        }
+      });
+    });
+    return fits;
   }
 
   bool round_tile(int worker, i64 tile) {
     TileSums sums = store_.borrow(tile);
     sums.resize(static_cast<std::size_t>(recipe_.source.layout.channels));
-    bool fits = true;
-    with_type(recipe_.type, [&]<class T>(T) {
-      store_.for_each_run(tile, [&](i64 cell, i64 slot, i64 count) {
-        for (i64 done = 0; done < count; done += kBatch) {
-          fits = write_sums(recipe_.source.layout, recipe_.moments, sums.data(), cell + done, batch_rows(done, count),
-                            slot + done, output_.data<T>()) &&
-                 fits;
-        }
-      });
-    });
+    const bool fits = round_cells(sums, tile, 0, 1);
     store_.writer(worker).discard(sums);
     return fits;
   }
@@ -287,6 +334,8 @@ class CpuSums final : public Engine {
   TileStore store_;
   Buckets buckets_;
   std::vector<Hand> hands_;
+  std::vector<LaneTable> tables_;
+  int lanes_ = 0;
   std::vector<int> origins_;
   std::optional<RecordFormat> format_;
   i64 rows_seen_ = 0;
@@ -303,7 +352,7 @@ std::unique_ptr<Engine> make_cpu_sums(const Context& context, const Recipe& reci
 }
 
 i64 cpu_sums_bytes(const Schedule& schedule, const Recipe& recipe, i64 rows) {
-  const Tiling tiling = tiling_for(recipe);
+  const Tiling tiling = tiling_for(schedule, recipe);
   const i64 tile_bytes = 8 * tiling.cells * usual_planes(recipe), record = RecordFormat::most_bytes(recipe.source);
   // Each worker has a tile in hand, with room for planes that rare values and carries reach.
   const i64 in_hand = schedule.workers * (3 * tile_bytes + 2 * kMiB);
@@ -313,7 +362,9 @@ i64 cpu_sums_bytes(const Schedule& schedule, const Recipe& recipe, i64 rows) {
     return count * record + Buckets::slack_bytes(schedule.workers, tiling.tiles, record, count);
   };
   // Tiles wait for their neighbours: the first layer until the end, and two more at a time.
-  const i64 layers = recipe.source.spreads() ? std::min(tiling.tiles, 3 * tiling.tiles / tiling.axes[0].count + 4) : 0;
+  const i64 layers = recipe.source.spreads()
+                         ? std::min(tiling.tiles, 3 * tiling.tiles / tiling.axes[0].count + 16 * tiling.axes[2].count)
+                         : 0;
   return in_hand + std::min(tiling.tiles * tile_bytes + waiting(round),
                             layers * tile_bytes + waiting(std::min(rows, i64{1} << 44)));
 }

@@ -11,10 +11,10 @@ namespace {
 
 constexpr i64 kCachedCells = 128 * kKiB;
 constexpr i64 kRoundBytesPerWorker = 4 * kMiB;
-/// A record starts with its row in the round, then its slot in the tile.
-constexpr i64 kSlotAt = 4, kColumnsAt = 8;
+/// A record is its slot in the tile, its values, weight and operand, and its row if `previous` needs it.
+constexpr i64 kValuesAt = 4;
 
-i64 largest_record(const Recipe& recipe) { return kColumnsAt + i64{8} * (2 * recipe.source.layout.channels + 1); }
+i64 largest_record(const Recipe& recipe) { return 8 + i64{8} * (2 * recipe.source.layout.channels + 1); }
 
 Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   const i64 slots = recipe.source.layout.slots;
@@ -83,7 +83,6 @@ class CpuUpdates final : public InPlaceEngine {
   [[nodiscard]] i64 stride() const { return recipe_.source.layout.cells() + 32; }
 
   void apply(const Source& rows, i64 start, int lane, i64 first, int n, T* output, T* previous) const {
-    prefetch_rows(rows, first + 2 * kBatch);
     with_op<T>(recipe_.op, [&](auto definition) {
       for_each_slot_term<T>(rows, FromSlot{{}, start}, lane, first, n, [=](i64 cell, T value, T operand, i64 number) {
         if (previous != nullptr) previous[number] = canonical(output[cell]);
@@ -93,24 +92,23 @@ class CpuUpdates final : public InPlaceEngine {
   }
 
   void add_by_tile(const Source& rows, T* output, T* previous) {
-    const i64 values_at = kColumnsAt + record_bytes_of(rows.weights),
-              operand_at = values_at + record_bytes_of(rows.values);
+    const i64 weights_at = kValuesAt + record_bytes_of(rows.values),
+              operand_at = weights_at + record_bytes_of(rows.weights);
+    const i64 row_at = operand_at + record_bytes_of(rows.operand);
     buckets_.clear();
-    buckets_.set_record_bytes(operand_at + record_bytes_of(rows.operand));
+    buckets_.set_record_bytes(row_at + (previous != nullptr ? 4 : 0));
     for_each_batch(context_, "scatter::exact::partition", rows.rows, [&](int worker, i64 first, int n) {
-      prefetch_rows(rows, first + 2 * kBatch);
+      Lookahead ahead(rows, first + 2 * kBatch);
       Slots slots;
       TilePlaces places;
       RecordPlaces records;
       Lanes<i32> numbers;
       locate_slots(rows, worker, first, n, slots);
       place_in_tiles(tiling_, slots, n, places);
-      buckets_.append(worker, places.tile, n, records);
+      buckets_.append(worker, places.tile, n, places.cell, kValuesAt, rows.values.slice(first, n), records, ahead);
       fill_lanes<i32>(numbers, n, [=](int i) { return static_cast<i32>(first) + i; });
-      if (previous != nullptr) records.put<i32>(0, numbers, n);
-      records.put<i32>(kSlotAt, places.cell, n);
-      records.put(kColumnsAt, rows.weights, first, n);
-      records.put(values_at, rows.values, first, n);
+      if (previous != nullptr) records.put<i32>(row_at, numbers, n);
+      records.put(weights_at, rows.weights, first, n);
       records.put(operand_at, rows.operand, first, n);
     });
 
@@ -123,9 +121,9 @@ class CpuUpdates final : public InPlaceEngine {
       waiting.negate = rows.negate;
       std::vector<T> seen;
       buckets_.for_each_page(tasks[static_cast<std::size_t>(tile)], [&](const Page& page) {
-        waiting.keys[0] = page.field<i32>(kSlotAt);
-        waiting.weights = page.field(kColumnsAt, rows.weights);
-        waiting.values = page.field(values_at, rows.values);
+        waiting.keys[0] = page.field<i32>(0);
+        waiting.weights = page.field(weights_at, rows.weights);
+        waiting.values = page.field(kValuesAt, rows.values);
         waiting.operand = page.field(operand_at, rows.operand);
         if (previous != nullptr) seen.resize(static_cast<std::size_t>(page.count * channels));
         for (i64 first = 0; first < page.count; first += kBatch) {
@@ -133,7 +131,7 @@ class CpuUpdates final : public InPlaceEngine {
                 previous != nullptr ? seen.data() : nullptr);
         }
         for (i64 i = 0; i < page.count && previous != nullptr; ++i) {
-          const i64 row = read_unaligned<i32>(page.records + i * page.record_bytes);
+          const i64 row = read_unaligned<i32>(page.records + i * page.record_bytes + row_at);
           for (int c = 0; c < channels; ++c)
             previous[row * channels + c] = seen[static_cast<std::size_t>(i * channels + c)];
         }

@@ -9,17 +9,17 @@ namespace scatter {
 
 class RecordFormat {
  public:
-  explicit RecordFormat(const Source& source) : payload_(source), fraction_bits_(source.grid.fraction_bits) {
-    for (int a = 0; a < 3; ++a) first_axis_ += source.grid.axes[a].width == 1 ? 1 : 0;
-    weights_at_ = fraction_at(3);
-    values_at_ = weights_at_ + record_bytes_of(source.weights);
-  }
+  explicit RecordFormat(const Source& source)
+      : payload_(source),
+        fraction_bits_(source.grid.fraction_bits),
+        head_bytes_(source.spreads() ? (fraction_bits_ <= 32 ? 16 : 32) : 4),
+        values_at_(head_bytes_ + record_bytes_of(source.weights)) {}
 
   [[nodiscard]] i64 bytes() const { return values_at_ + record_bytes_of(payload_.values); }
 
   /// The most that any batch of this source can take.
   static i64 most_bytes(const Source& source) {
-    return RecordFormat(source).fraction_at(3) + i64{8} * (source.layout.fields[0].components + 1);
+    return RecordFormat(source).head_bytes_ + i64{8} * (source.layout.fields[0].components + 1);
   }
 
   /// Whether the records of these rows can share buckets with ours.
@@ -27,33 +27,35 @@ class RecordFormat {
     return alike(rows.weights, payload_.weights) && alike(rows.values, payload_.values);
   }
 
-  void write(const RecordPlaces& places, const Source& rows, i64 first, int n, const i32* cell,
-             const Lanes<double>* fraction) const {
-    places.put(0, cell, n);
-    for (int a = first_axis_; a < 3; ++a) {
-      if (fraction_bits_ <= 32)
-        write_fractions<u32>(places, a, fraction[a], n);
-      else
-        write_fractions<u64>(places, a, fraction[a], n);
-    }
-    places.put(weights_at_, rows.weights, first, n);
-    places.put(values_at_, rows.values, first, n);
+  void write(Buckets& buckets, int worker, const Source& rows, i64 first, int n, const TilePlaces& places,
+             const Lanes<double>* fraction, Lookahead& ahead) const {
+    alignas(64) u32 narrow[4 * kBatch];
+    alignas(64) u64 wide[4 * kBatch];
+    const void* heads = places.cell;
+    if (head_bytes_ == 16) heads = pack(places.cell, fraction, n, narrow);
+    if (head_bytes_ == 32) heads = pack(places.cell, fraction, n, wide);
+    RecordPlaces records;
+    const bool both = rows.weights.is_array() && rows.values.is_array();
+    buckets.append(worker, places.tile, n, heads, head_bytes_,
+                   (rows.weights.is_array() ? rows.weights : rows.values).slice(first, n), records, ahead);
+    if (both) records.put(values_at_, rows.values, first, n);
   }
 
   [[nodiscard]] Payload payload_in(const Page& page) const {
     Payload payload = payload_;
-    payload.weights = page.field(weights_at_, payload_.weights);
+    payload.weights = page.field(head_bytes_, payload_.weights);
     payload.values = page.field(values_at_, payload_.values);
     return payload;
   }
 
-  void read_fractions(const Page& page, i64 first, int n, Lanes<double>* fraction) const {
-    for (int a = first_axis_; a < 3; ++a) {
-      if (fraction_bits_ <= 32)
-        read_fractions<u32>(page, a, first, n, fraction[a]);
-      else
-        read_fractions<u64>(page, a, first, n, fraction[a]);
-    }
+  /// Returns the cells.
+  const i32* read(const Page& page, i64 first, int n, i32* cell, Lanes<double>* fraction) const {
+    if (head_bytes_ == 4) return load<i32>(page.field<i32>(0), 0, first, n, cell);
+    if (head_bytes_ == 16)
+      unpack<u32>(page, first, n, cell, fraction);
+    else
+      unpack<u64>(page, first, n, cell, fraction);
+    return cell;
   }
 
  private:
@@ -61,31 +63,46 @@ class RecordFormat {
     return a.type == b.type && a.components == b.components && a.is_array() == b.is_array() && a.constant == b.constant;
   }
 
-  [[nodiscard]] i64 fraction_at(int axis) const { return 4 + i64{axis - first_axis_} * (fraction_bits_ <= 32 ? 4 : 8); }
-
   /// Added to a fraction, it leaves the fraction's bits at the end of the mantissa.
   [[nodiscard]] double shifter() const { return power_of_two(52 - fraction_bits_); }
 
+  /// The head of a row that spreads is four words: its cell and three fractions.
   template <class Word>
-  void write_fractions(const RecordPlaces& places, int axis, const double* fraction, int n) const {
-    Lanes<Word> words;
+  const Word* pack(const i32* cell, const Lanes<double>* fraction, int n, Word* heads) const {
     const double shift = shifter();
-    fill_lanes<Word>(words, n, [=](int i) { return static_cast<Word>(bit_cast<u64>(fraction[i] + shift)); });
-    places.put<Word>(fraction_at(axis), words, n);
+    vectorised([=] {
+      SCATTER_SIMD
+      for (i64 i = 0; i < n; ++i) {
+        heads[4 * i] = static_cast<Word>(cell[i]);
+        for (int a = 0; a < 3; ++a) heads[4 * i + a + 1] = static_cast<Word>(bit_cast<u64>(fraction[a][i] + shift));
+      }
+    });
+    return heads;
   }
 
   template <class Word>
-  void read_fractions(const Page& page, int axis, i64 first, int n, double* fraction) const {
-    Lanes<Word> words;
-    const Word* word = load<Word>(page.field<Word>(fraction_at(axis)), 0, first, n, words);
+  void unpack(const Page& page, i64 first, int n, i32* cell, Lanes<double>* fraction) const {
+    constexpr i64 kHead = 4 * sizeof(Word);
+    alignas(64) Word staging[4 * kBatch];
+    Word* const heads = staging;
+    const std::byte* const records = page.records + first * page.record_bytes;
+    const i64 stride = page.record_bytes;
     const double shift = shifter();
-    fill_lanes(fraction, n, [=](int i) { return bit_cast<double>(bit_cast<u64>(shift) | word[i]) - shift; });
+    vectorised([=] {
+      SCATTER_UNROLL
+      for (i64 i = 0; i < n; ++i) std::memcpy(heads + 4 * i, records + i * stride, kHead);
+      SCATTER_SIMD
+      for (i64 i = 0; i < n; ++i) {
+        cell[i] = static_cast<i32>(heads[4 * i]);
+        for (int a = 0; a < 3; ++a)
+          fraction[a][i] = bit_cast<double>(bit_cast<u64>(shift) | heads[4 * i + a + 1]) - shift;
+      }
+    });
   }
 
   Payload payload_;
   int fraction_bits_;
-  int first_axis_ = 0;
-  i64 weights_at_, values_at_;
+  i64 head_bytes_, values_at_;
 };
 
 }  // namespace scatter

@@ -21,7 +21,10 @@ struct PlacedWeight {
 
   [[nodiscard]] SCATTER_INLINE Limbs limbs(i64 share, bool as_narrow) const {
     if (as_narrow) return {plane, static_cast<i64>(static_cast<u64>(share) << shift), 0};
-    return {plane, low_limb(share, shift) | plus_infinity, high_limb(share, shift) | minus_infinity};
+    // Rounding to nearest, ties away from zero, gives a low limb of either sign, whose sums wander and seldom carry.
+    const i64 high = (share + ((kLimbMask >> shift) + 1) / 2 + (share >> 63)) >> (kLimbBits - shift);
+    const auto low = static_cast<i64>((static_cast<u64>(share) << shift) - (static_cast<u64>(high) << kLimbBits));
+    return {plane, low | plus_infinity, high | minus_infinity};
   }
 };
 
@@ -59,7 +62,8 @@ SCATTER_INLINE bool write_sums(const Layout& layout, bool moments, const Planes*
     }
     Lanes<T> rounded;
     fits = round_sums<T>(sums[c], cell, n, channel.stride == 1 ? target : rounded.lane) && fits;
-    for (int i = 0; i < n && channel.stride != 1; ++i) target[i * channel.stride] = rounded[i];
+    if (channel.stride == 1) continue;
+    for (int i = 0; i < n; ++i) target[i * channel.stride] = rounded[i];
   }
   return fits;
 }

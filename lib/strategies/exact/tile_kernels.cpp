@@ -3,33 +3,6 @@
 namespace scatter {
 namespace {
 
-void add_to_plane(const PlaneWriter& writer, Planes& sums, i64 k, const i32* cell, const i64* amount, int n) {
-  i64* const plane = writer.plane(sums, k);
-#pragma GCC unroll 4
-  for (int i = 0; i < n; ++i) writer.add(sums, k, plane + cell[i], amount[i]);
-}
-
-void add_batch(const PlaneWriter& writer, Planes& sums, const i32* cell, const LimbBatch& batch, int n, bool one_cell) {
-  const i64 *low = batch.low, *high = batch.high;
-  if (!batch.uniform) {
-    writer.provide(sums, batch.reached);
-    for (int i = 0; i < n; ++i) {
-      const i64 k = batch.plane[i];
-      writer.add(sums, k, sums.plane[k] + cell[i], low[i]);
-      writer.add(sums, k + 1, sums.plane[k + 1] + cell[i], high[i]);
-    }
-    return;
-  }
-  for (const i64 k : {batch.plane[0], batch.plane[0] + 1}) {
-    if ((batch.reached >> k & 1) == 0) continue;
-    const i64* amount = k == batch.plane[0] ? low : high;
-    if (one_cell)
-      writer.add(sums, k, writer.plane(sums, k) + cell[0], sum_lanes(n, [=](int i) { return amount[i]; }));
-    else
-      add_to_plane(writer, sums, k, cell, amount, n);
-  }
-}
-
 /// The weights of a batch of particles.
 struct WeightBatch {
   Lanes<double> units;
@@ -42,103 +15,166 @@ struct WeightBatch {
   }
 };
 
-void place_weights(const double* term, const i64* slot, int n, int precision, int origin, WeightBatch& batch) {
+void place_weights(const double* term, int n, int precision, int origin, WeightBatch& batch) {
   WeightBatch* const out = &batch;
-  const auto [planes, wide] = vectorised([=] {
+  const auto [planes, shift] = vectorised([=] {
     u64 seen = 0;
-    i64 any_wide = 0;
+    i64 widest = 0;
     SCATTER_SIMD
     for (int i = 0; i < n; ++i) {
-      const double value = slot != nullptr && slot[i] < 0 ? 0.0 : term[i];
-      const PlacedWeight weight = place_weight(value, precision, origin);
-      const i64 counts = value != 0 ? 1 : 0;
+      const PlacedWeight weight = place_weight(term[i], precision, origin);
+      const u64 counts = is_nonzero(bit_cast<i64>(term[i]) << 1);
       out->units[i] = weight.units;
       out->plane[i] = weight.plane;
       out->shift[i] = weight.shift;
       out->plus_infinity[i] = weight.plus_infinity;
       out->minus_infinity[i] = weight.minus_infinity;
-      seen |= static_cast<u64>(counts) << weight.plane;
-      any_wide |= weight.narrow(precision) ? 0 : counts;
+      seen |= counts << weight.plane;
+      widest = greater(widest, weight.shift & -static_cast<i64>(counts));
     }
-    return std::pair{seen, any_wide};
+    return std::pair{seen, widest};
   });
   batch.planes = planes;
-  batch.narrow = wide == 0 && (planes & (planes - 1)) == 0;
+  batch.narrow = (planes & (planes - 1)) == 0 && PlacedWeight{0, highest_plane(planes), shift, 0, 0}.narrow(precision);
 }
 
-/// One row of each stencil at a time: shares in a loop that vectorises over particles, then the additions.
+/// Adds a batch of stencils with plain additions and carries, whatever its weights.
 template <int Width>
-void spread(const PlaneWriter& writer, const TileRows& rows, const WeightBatch& weights, const Grid& grid,
-            const Tiling& tiling, const Shares& shares, Planes& sums) {
-  const int n = rows.n;
-  const i32* const cell = rows.cell;
-  const WeightBatch* const weight = &weights;
-  const Lanes<double>* const wz = shares.weight[2];
-  const i64 some_plane = lowest_plane(weights.planes);
-  const bool uniform = weights.planes == u64{1} << some_plane;
-  Lanes<i64> low_lanes[Width], high_lanes[Width];
-  Lanes<i64>*low = low_lanes, *high = high_lanes;
-  writer.provide(sums, weights.narrow ? weights.planes : weights.planes | weights.planes << 1);
-
-  for (int x = 0; x < grid.axes[0].width; ++x) {
-    for (int y = 0; y < grid.axes[1].width; ++y) {
-      const double *wx = shares.weight[0][x], *wy = shares.weight[1][y];
-      const auto split_shares = [&](auto narrow) {
-        vectorised([=] {
-          SCATTER_SIMD
-          for (int i = 0; i < n; ++i) {
-            for (int z = 0; z < Width; ++z) {
-              const Limbs limbs = weight->at(i).limbs(share_of(weight->units[i], wx[i], wy[i], wz[z][i]), narrow);
-              low[z][i] = limbs.low;
-              if constexpr (!decltype(narrow)::value) high[z][i] = limbs.high;
-            }
-          }
-        });
-      };
-      const i64 offset = tiling.cell_at(x, y, 0);
-      const auto add_row = [&](i64 k, i64* limb, const Lanes<i64>* amount, int i) {
-        for (int z = 0; z < Width; ++z) writer.add(sums, k, limb + z, amount[z][i]);
-      };
-      const auto add_rows = [&](i64 k, const Lanes<i64>* amount) {
-        i64* const start = sums.plane[k] + offset;
-        for (int i = 0; i < n; ++i) add_row(k, start + cell[i], amount, i);
-      };
-      if (weights.narrow)
-        split_shares(std::true_type{});
-      else
-        split_shares(std::false_type{});
-      if (uniform) {
-        add_rows(some_plane, low);
-        if (!weights.narrow) add_rows(some_plane + 1, high);
-        continue;
-      }
-      for (int i = 0; i < n; ++i) {
-        // A zero weight names a plane that need not exist.
-        const i64 k = (weights.planes >> weights.plane[i] & 1) != 0 ? weights.plane[i] : some_plane;
-        add_row(k, sums.plane[k] + offset + cell[i], low, i);
-        add_row(k + 1, sums.plane[k + 1] + offset + cell[i], high, i);
+void spread_carefully(const PlaneWriter& writer, const TileRows& rows, const WeightBatch& weights, const Grid& grid,
+                      const Tiling& tiling, const Shares& shares, Planes& sums) {
+  for (int i = 0; i < rows.n; ++i) {
+    const PlacedWeight weight = weights.at(i);
+    // A zero weight names a plane that need not exist.
+    if ((weights.planes >> weight.plane & 1) == 0) continue;
+    i64 *low = sums.plane[weight.plane], *high = sums.plane[weight.plane + 1];
+    for (int x = 0; x < grid.axes[0].width; ++x) {
+      for (int y = 0; y < grid.axes[1].width; ++y) {
+        for (int z = 0; z < Width; ++z) {
+          const i64 cell = rows.cell[i] + tiling.cell_at(x, y, z);
+          const Limbs limbs = weight.limbs(
+              share_of(weight.units, shares.weight[0][x][i], shares.weight[1][y][i], shares.weight[2][z][i]),
+              weights.narrow);
+          writer.add(sums, weight.plane, low + cell, limbs.low);
+          if (!weights.narrow) writer.add(sums, weight.plane + 1, high + cell, limbs.high);
+        }
       }
     }
   }
 }
 
-}  // namespace
-
-void add_slots(const PlaneWriter& writer, const TileRows& rows, const Channel& channel, Planes& sums) {
+/// Adds each row of a stencil as one vector, for finite weights. Returns whether a limb has wrapped.
+template <int Width, int Dimensions, bool Narrow>
+bool spread_quickly(const TileRows& rows, const WeightBatch& weights, const Tiling& tiling, const Shares& shares,
+                    const Planes& sums) {
+  constexpr int kLanes = Width == 2 ? 2 : 4, kX = Dimensions == 3 ? Width : 1, kY = Dimensions >= 2 ? Width : 1;
+  Lanes<double> across_lanes[kX * kY];
+  alignas(64) double along_lanes[kLanes * kBatch];
+  Lanes<double>* const across = across_lanes;
+  double* const along = along_lanes;
+  const Shares* const share = &shares;
+  const WeightBatch* const weight = &weights;
   const i32* const cell = rows.cell;
   const int n = rows.n;
-  const bool one_cell =
-      cell[0] == cell[n - 1] && sum_lanes(n, [=](int i) { return static_cast<i64>(cell[i] == cell[0]); }) == n;
-  for_each_part(rows.payload, channel, rows.first, n, sums.origin, rows.slot,
-                [&](const LimbBatch& batch) { add_batch(writer, sums, cell, batch, n, one_cell); });
+  const i64 x_stride = tiling.cell_at(1, 0, 0), y_stride = tiling.cell_at(0, 1, 0),
+            some_plane = lowest_plane(weights.planes);
+  i64* const* const planes = sums.plane;
+  Lookahead* const ahead = &rows.ahead;
+  return vectorised([=] {
+    SCATTER_SIMD
+    for (i64 i = 0; i < n; ++i) {
+      for (int x = 0; x < kX; ++x) {
+        for (int y = 0; y < kY; ++y)
+          across[x * kY + y][i] = weight->units[i] * share->weight[0][x][i] * share->weight[1][y][i];
+      }
+      for (int z = 0; z < kLanes; ++z) along[i * kLanes + z] = z < Width ? share->weight[2][z][i] : 0;
+    }
+    WrapWatch<kLanes> watch;
+    for (int turn = 0; turn < kBatch; ++turn) {
+      // Neighbours in ordered input overlap, and a load would wait for the store before it.
+      const i64 i = turn * 97 % kBatch;
+      if (turn % Lookahead::kRows == 0) ahead->ask(turn);
+      if (i >= n) continue;
+      const i64 k = Narrow || weight->units[i] == 0 ? some_plane : weight->plane[i];
+      const PlacedWeight placed{0, k, weight->shift[i], 0, 0};
+      i64* const low = planes[k] + cell[i];
+      i64* const high = Narrow ? low : planes[k + 1] + cell[i];
+      double wz[kLanes];
+      std::memcpy(wz, along + i * kLanes, sizeof wz);
+      SCATTER_UNROLL
+      for (int x = 0; x < kX; ++x) {
+        SCATTER_UNROLL
+        for (int y = 0; y < kY; ++y) {
+          const double wxy = across[x * kY + y][i];
+          const auto limbs = [&](int z) { return placed.limbs(nearest_integer(wxy * wz[z]), Narrow); };
+          watch.add(low + x * x_stride + y * y_stride, [&](int z) { return limbs(z).low; });
+          if constexpr (!Narrow) watch.add(high + x * x_stride + y * y_stride, [&](int z) { return limbs(z).high; });
+        }
+      }
+    }
+    return watch.wrapped();
+  });
+}
+
+template <int Width>
+void spread(const PlaneWriter& writer, const TileRows& rows, WeightBatch& weights, const Grid& grid,
+            const Tiling& tiling, const Shares& shares, Planes& sums) {
+  writer.provide(sums, weights.narrow ? weights.planes : weights.planes | weights.planes << 1);
+  const auto in_dimensions = [&]<bool Narrow>() {
+    return grid.axes[0].width > 1
+               ? spread_quickly<Width, 3, Narrow>
+               : (grid.axes[1].width > 1 ? spread_quickly<Width, 2, Narrow> : spread_quickly<Width, 1, Narrow>);
+  };
+  const auto quickly =
+      weights.narrow ? in_dimensions.template operator()<true>() : in_dimensions.template operator()<false>();
+  const auto negate = [&] {
+    fill_lanes<double>(weights.units, rows.n, [units = weights.units.lane](int i) { return -units[i]; });
+  };
+  if (weights.planes <= kFinitePlanes) {
+    if (!quickly(rows, weights, tiling, shares, sums)) return;
+    // Shares and limbs round symmetrically, so negated weights take the batch back.
+    negate();
+    quickly(rows, weights, tiling, shares, sums);
+    negate();
+  }
+  spread_carefully<Width>(writer, rows, weights, grid, tiling, shares, sums);
+}
+
+}  // namespace
+
+void add_limbs(const PlaneWriter& writer, const TileRows& rows, const LimbBatch& batch, Planes& sums) {
+  const i32* const cell = rows.cell;
+  const i64 *low = batch.low, *high = batch.high;
+  writer.provide(sums, batch.reached);
+  if (!batch.uniform) {
+    rows.ahead.during(rows.n, [&, cell, low, high](i64 i) {
+      const i64 k = batch.plane[i];
+      writer.add(sums, k, sums.plane[k] + cell[i], low[i]);
+      writer.add(sums, k + 1, sums.plane[k + 1] + cell[i], high[i]);
+    });
+    return;
+  }
+  for (u64 left = batch.reached; left != 0; left &= left - 1) {
+    const i64 k = lowest_plane(left);
+    const i64* const amount = k == batch.plane[0] ? low : high;
+    i64* const plane = sums.plane[k];
+    if (rows.share_one_cell())
+      writer.add(sums, k, plane + cell[0], sum_lanes(rows.n, [=](int i) { return amount[i]; }));
+    else
+      rows.ahead.during(rows.n, [&, cell, amount, plane](i64 i) { writer.add(sums, k, plane + cell[i], amount[i]); });
+  }
+}
+
+void add_slots(const PlaneWriter& writer, const TileRows& rows, const Channel& channel, Planes& sums) {
+  for_each_part(rows.payload, channel, rows.first, rows.n, sums.origin, rows.slot,
+                [&](const LimbBatch& batch) { add_limbs(writer, rows, batch, sums); });
 }
 
 void add_stencils(const PlaneWriter& writer, const TileRows& rows, const Channel& channel, const Grid& grid,
                   const Tiling& tiling, const Shares& shares, Planes& sums) {
   Lanes<double> terms;
   WeightBatch weights;
-  place_weights(terms_as<double>(rows.payload, channel, rows.first, rows.n, terms), rows.slot, rows.n, grid.precision,
-                sums.origin, weights);
+  const double* term = terms_as<double>(rows.payload, channel, rows.first, rows.n, terms);
+  place_weights(without_dropped<double>(term, rows.slot, rows.n, terms), rows.n, grid.precision, sums.origin, weights);
   if (weights.planes == 0) return;
   with_shape(grid.width,
              [&](auto shape) { spread<decltype(shape)::width>(writer, rows, weights, grid, tiling, shares, sums); });

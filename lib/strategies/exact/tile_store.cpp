@@ -62,10 +62,10 @@ void PlaneWriter::discard(TileSums& sums) const {
   sums.clear();
 }
 
-// Rows that take no part add zeros to the first eight cells.
+// Zeros are added to the first eight cells by rows that take no part, and past a stencil by a full vector.
 TileStore::TileStore(const Context& context, const Tiling& tiling)
     : tiling_(tiling),
-      cells_(std::max<i64>(tiling.cells, 8)),
+      cells_(std::max<i64>(tiling.cells + 1, 8)),
       planes_(context, "exact sums", 8 * cells_),
       tiles_(static_cast<std::size_t>(tiling.tiles)) {
   for (int a = 0; a < 3; ++a) {
@@ -96,6 +96,15 @@ TileSums TileStore::borrow(i64 tile) {
   Tile& shelf = tiles_[static_cast<std::size_t>(tile)];
   const std::scoped_lock lock(shelf.mutex);
   return std::exchange(shelf.sums, {});
+}
+
+void TileStore::warm(const TileSums& sums) const {
+  for (const Planes& channel : sums) {
+    for (u64 left = channel.used; left != 0; left &= left - 1) {
+      const volatile i64* plane = channel.plane[lowest_plane(left)];
+      for (i64 cell = 0; cell < cells_; cell += 8) static_cast<void>(plane[cell] + 0);
+    }
+  }
 }
 
 void TileStore::give_back(int worker, i64 tile, TileSums sums) {

@@ -55,6 +55,9 @@ class TileStore {
   TileSums borrow(i64 tile);
   void give_back(int worker, i64 tile, TileSums sums);
 
+  /// Reads planes into the cache in order, which is several times faster than missing at random.
+  void warm(const TileSums& sums) const;
+
   /// Moves a tile's halo to the cells that it stands for.
   void settle(int worker, i64 tile);
 

@@ -68,7 +68,9 @@ def deposit_problem(setup: Setup, shape: str, cells: int, layout: str, weights: 
 def scatter_problem(setup: Setup, size: int, layout: str, kind: str, components: int, power: int = 25) -> Problem:
     rng, rows = setup.rng(), setup.rows(power if components == 1 else 24)
     v = inputs.values(rng, (rows,) if components == 1 else (rows, components), kind)
-    return Problem("scatter", [inputs.indices(rng, rows, size, layout)], v, size, "int64" if v is None else v.dtype.name)
+    return Problem(
+        "scatter", [inputs.indices(rng, rows, size, layout)], v, size, "int64" if v is None else v.dtype.name
+    )
 
 
 def histogram_problem(setup: Setup, axes: int, bins: int, spacing: str, weighted: bool, power: int = 24) -> Problem:
@@ -79,7 +81,9 @@ def histogram_problem(setup: Setup, axes: int, bins: int, spacing: str, weighted
         keys, edges = [10**x for x in keys], 10**edges
     if spacing == "explicit":
         edges = np.sort(rng.normal(0, 1.5, bins + 1))
-    return Problem("histogram", keys, rng.random(rows) if weighted else None, bins, "float64" if weighted else "int64", edges=edges)
+    return Problem(
+        "histogram", keys, rng.random(rows) if weighted else None, bins, "float64" if weighted else "int64", edges=edges
+    )
 
 
 def deposit(setup: Setup) -> Cases:
@@ -87,7 +91,9 @@ def deposit(setup: Setup) -> Cases:
         return in_memory(deposit_problem(setup, *choice), peers.deposit)
 
     sizes = [setup.size(cells) for cells in (128, 256, 512)]
-    for choice in itertools.product(["cic", "tsc", "pcs"], sizes, ["uniform", "clustered", "ordered"], ["equal", "varying"]):
+    for choice in itertools.product(
+        ["cic", "tsc", "pcs"], sizes, ["uniform", "clustered", "ordered"], ["equal", "varying"]
+    ):
         yield "{} {}^3, {}, {}".format(choice[0].upper(), *choice[1:]), partial(row, *choice)
 
 
@@ -103,16 +109,24 @@ def scatter(setup: Setup) -> Cases:
     for power, layout, kind, components in sorted(choices, key=lambda choice: choice[0]):
         size = setup.size(2**power)
         slots = f"{size:,}" if setup.odd or power == 0 else f"2^{power}"
-        yield f"{slots} slots, {layout}, {kind}" + f" x{components}" * (components > 1), partial(row, size, layout, kind, components)
+        yield (
+            f"{slots} slots, {layout}, {kind}" + f" x{components}" * (components > 1),
+            partial(row, size, layout, kind, components),
+        )
 
 
 def histogram(setup: Setup) -> Cases:
     def row(axes: int, bins: int, spacing: str, weighted: bool) -> Row:
-        return in_memory(histogram_problem(setup, axes, bins, spacing, weighted), partial(peers.histogram, spacing=spacing))
+        return in_memory(
+            histogram_problem(setup, axes, bins, spacing, weighted), partial(peers.histogram, spacing=spacing)
+        )
 
     shapes = [(1, setup.size(1000)), (2, setup.size(256)), (3, setup.size(64))]
     for (axes, bins), spacing, weighted in itertools.product(shapes, ["linear", "log", "explicit"], [False, True]):
-        yield f"{bins}^{axes} bins, {spacing}, {'weighted' if weighted else 'counted'}", partial(row, axes, bins, spacing, weighted)
+        yield (
+            f"{bins}^{axes} bins, {spacing}, {'weighted' if weighted else 'counted'}",
+            partial(row, axes, bins, spacing, weighted),
+        )
 
 
 @dataclass
@@ -131,11 +145,21 @@ def file_row(problem: Problem, result: dict[str, Any], others: Callable[[Problem
     root = Path(folder.name)
     with h5py.File(root / "in.h5", "w") as file:
         for name, data in [*((f"k{k}", key) for k, key in enumerate(problem.keys)), ("v", problem.payload)]:
-            packing = {"chunks": (65536, *data.shape[1:]), "compression": "gzip", "compression_opts": 1, "shuffle": True}
+            packing = {
+                "chunks": (65536, *data.shape[1:]),
+                "compression": "gzip",
+                "compression_opts": 1,
+                "shuffle": True,
+            }
             file.create_dataset(name, data=data, **(packing if gzip else {}))
 
     def program(strategy: str) -> Stored:
-        job = {"input": "in.h5", "output": "out.h5", "strategy": strategy, "results": {"r": {"kind": problem.kind, **result}}}
+        job = {
+            "input": "in.h5",
+            "output": "out.h5",
+            "strategy": strategy,
+            "results": {"r": {"kind": problem.kind, **result}},
+        }
         (root / "job.yaml").write_text(json.dumps(job))
         subprocess.run([BIN / "scatter-app", "run", "--quiet", "job.yaml"], cwd=folder.name, check=True)
         return Stored(root / "out.h5")
@@ -151,7 +175,12 @@ def file_row(problem: Problem, result: dict[str, Any], others: Callable[[Problem
         name = min((best_time(call), name) for name, call in others(problem).items())[1]
         return {"h5py + " + name: partial(python, name)}
 
-    return Row(len(problem.payload), {strategy: partial(program, strategy) for strategy in OURS}, fastest_peer, (root / "in.h5").read_bytes)
+    return Row(
+        len(problem.payload),
+        {strategy: partial(program, strategy) for strategy in OURS},
+        fastest_peer,
+        (root / "in.h5").read_bytes,
+    )
 
 
 def files(setup: Setup) -> Cases:
@@ -164,9 +193,16 @@ def files(setup: Setup) -> Cases:
             return file_row(deposit_problem(setup, "tsc", cells, "clustered", "varying"), result, peers.deposit, gzip)
         if kind == "scatter":
             result = {"index": "/k0", "values": "/v", "size": size}
-            return file_row(scatter_problem(setup, size, "uniform", "float64", 1, 24), result, partial(peers.scatter, with_jax=False), gzip)
+            return file_row(
+                scatter_problem(setup, size, "uniform", "float64", 1, 24),
+                result,
+                partial(peers.scatter, with_jax=False),
+                gzip,
+            )
         result = {"axes": [{"column": f"/k{k}", "bins": bins, "range": [-3, 3]} for k in range(2)], "weights": "/v"}
-        return file_row(histogram_problem(setup, 2, bins, "linear", True), result, partial(peers.histogram, spacing="linear"), gzip)
+        return file_row(
+            histogram_problem(setup, 2, bins, "linear", True), result, partial(peers.histogram, spacing="linear"), gzip
+        )
 
     for kind, gzip in itertools.product(["deposit", "scatter", "histogram"], [False, True]):
         yield f"{kind}, {'gzip and shuffle' if gzip else 'plain'}", partial(row, kind, gzip)
@@ -177,14 +213,24 @@ def gpu(setup: Setup) -> Cases:
         import cupy
 
         host = make()
-        problem = replace(host, keys=[cupy.asarray(key) for key in host.keys], payload=None if host.payload is None else cupy.asarray(host.payload))
+        problem = replace(
+            host,
+            keys=[cupy.asarray(key) for key in host.keys],
+            payload=None if host.payload is None else cupy.asarray(host.payload),
+        )
         ours: peers.Calls = {strategy: partial(problem.run, strategy) for strategy in ("exact", "atomic")}
         return Row(len(host.keys[0]), ours, partial(peers.on_gpu, problem))
 
     for power, layout, kind in itertools.product((0, 10, 20, 26), ("uniform", "Zipf"), ("float32", "float64")):
-        yield f"2^{power} slots, {layout}, {kind}", partial(row, partial(scatter_problem, setup, 2**power, layout, kind, 1, 27))
+        yield (
+            f"2^{power} slots, {layout}, {kind}",
+            partial(row, partial(scatter_problem, setup, 2**power, layout, kind, 1, 27)),
+        )
     for weighted in (False, True):
-        yield f"1000 bins, {'weighted' if weighted else 'counted'}", partial(row, partial(histogram_problem, setup, 1, 1000, "linear", weighted, 27))
+        yield (
+            f"1000 bins, {'weighted' if weighted else 'counted'}",
+            partial(row, partial(histogram_problem, setup, 1, 1000, "linear", weighted, 27)),
+        )
     yield "TSC 512^3, uniform, equal", partial(row, partial(deposit_problem, setup, "tsc", 512, "uniform", "equal", 27))
 
 

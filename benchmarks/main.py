@@ -32,7 +32,9 @@ def measure(row: Row, only_exact: bool, repeats: int, seen: set[str]) -> tuple[d
     if row.read:
         ours["read"] = row.read
     others = {} if only_exact else row.peers()
-    compiled = {name for name in others if name.startswith(("abacusutils", "JAX")) and (name == "JAX" or name not in seen)}
+    compiled = {
+        name for name in others if name.startswith(("abacusutils", "JAX")) and (name == "JAX" or name not in seen)
+    }
     seen.update(others)
     times = {name: 1e9 * t / row.rows for name, t in best_times(ours | others, repeats, inspect, compiled).items()}
     return {name: times[name] for name in ours}, {name: times[name] for name in others}
@@ -64,13 +66,17 @@ def main() -> None:
             if others:
                 shown = sorted(others, key=others.__getitem__)[: 2 if group == "gpu" else 1]
                 gains.append(others[shown[0]] / ours["exact"])
-                verdict = ", ".join(f"{peer.split(':')[0]} {figure(others[peer])}" for peer in shown) + f" | {gains[-1]:.1f}"
+                verdict = (
+                    ", ".join(f"{peer.split(':')[0]} {figure(others[peer])}" for peer in shown) + f" | {gains[-1]:.1f}"
+                )
             if "atomic" in ours:
                 over_atomic.append(ours["atomic"] / ours["exact"])
             print(f"| {name} | {' | '.join(figure(ours.get(column)) for column in COLUMNS)} | {verdict} |", flush=True)
         if gains:
-            print(f"\nAgainst the fastest peer: geometric mean {geometric_mean(gains):.1f}x, worst row {min(gains):.2f}x. "
-                  f"Against `atomic`: {geometric_mean(over_atomic):.1f}x.")
+            print(
+                f"\nAgainst the fastest peer: geometric mean {geometric_mean(gains):.1f}x, worst row {min(gains):.2f}x. "
+                f"Against `atomic`: {geometric_mean(over_atomic):.1f}x."
+            )
 
 
 if __name__ == "__main__":

@@ -75,8 +75,14 @@ class Problem:
     def run(self, strategy: str, threads: int = THREADS) -> Held:
         payload = describe(self.payload)
         request = Request(
-            KINDS.index(self.kind), STRATEGIES.index(strategy), threads, TYPES.index(self.dtype), self.size,
-            SHAPES.index(self.shape), (Input * 3)(*map(describe, self.keys)), payload,
+            KINDS.index(self.kind),
+            STRATEGIES.index(strategy),
+            threads,
+            TYPES.index(self.dtype),
+            self.size,
+            SHAPES.index(self.shape),
+            (Input * 3)(*map(describe, self.keys)),
+            payload,
             None if self.edges is None else self.edges.ctypes.data,
         )
         handle = module.bench_run(c.byref(request))

@@ -95,7 +95,9 @@ def histogram(problem: Problem, spacing: str) -> Calls:
         bare = {"underflow": False, "overflow": False}
         axis: Any = bh.axis.Variable(edges, **bare)
         if spacing != "explicit":
-            axis = bh.axis.Regular(bins, *span, **(bare if spacing == "linear" else {"transform": bh.axis.transform.log}))
+            axis = bh.axis.Regular(
+                bins, *span, **(bare if spacing == "linear" else {"transform": bh.axis.transform.log})
+            )
         return bh.Histogram(*[axis] * len(keys), storage=storage).fill(*keys, weight=w, threads=threads).values()
 
     # We also sum the squared weights; the peers are spared that.

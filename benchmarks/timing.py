@@ -27,7 +27,9 @@ def best_time(call: Callable[[], Any]) -> float:
     return min(once(call)[0] for _ in range(2))
 
 
-def best_times(calls: dict[str, Callable[[], Any]], repeats: int, inspect: Callable[[str, Any], None], compiled: set[str]) -> dict[str, float]:
+def best_times(
+    calls: dict[str, Callable[[], Any]], repeats: int, inspect: Callable[[str, Any], None], compiled: set[str]
+) -> dict[str, float]:
     """The least time of each call. `compiled` names calls whose first run says nothing."""
     best: dict[str, float] = {}
     for name, call in calls.items():

@@ -1,14 +1,18 @@
 # Finds what is installed. Nothing is downloaded.
 
-# scripts/setup builds Kokkos into .deps when the machine has none with a parallel back end.
+# scripts/demo and scripts/test build Kokkos into .deps when the machine has none with a parallel back end.
 find_package(Kokkos REQUIRED HINTS ${PROJECT_SOURCE_DIR}/.deps/kokkos)
 if(Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "Kokkos 3.4 or later is needed, but ${Kokkos_DIR} has ${Kokkos_VERSION}")
 endif()
+if(SCATTER_KOKKOS_DEVICE AND NOT SCATTER_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "${Kokkos_DIR} has no ${SCATTER_KOKKOS_DEVICE} back end. Set Kokkos_ROOT to a Kokkos that "
+                      "has, and remove ${PROJECT_BINARY_DIR}.")
+endif()
 message(STATUS "Kokkos ${Kokkos_VERSION} with ${Kokkos_DEVICES}")
 
 if(SCATTER_PROGRAM)
-  find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
+  find_package(HDF5 1.10.5 REQUIRED COMPONENTS C HL)
   find_package(CLI11 REQUIRED)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)

@@ -6,8 +6,6 @@ target_compile_definitions(scatter_test_main PUBLIC SCATTER_CATCH_VERSION=${Catc
 target_include_directories(scatter_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scatter_test_main PUBLIC Catch2::Catch2 scatter_kernels)
 
-foreach(folder support workloads job input generate output report run batch examples)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder support workloads job input generate output report run batch examples golden consumer)
+  add_subdirectory(${folder})
 endforeach()

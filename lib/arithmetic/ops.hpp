@@ -182,6 +182,12 @@ SCATTER_INLINE void with_op(Op which, const Visit& visit) {
   }
 }
 
+/// The same for an op that is known when compiling.
+template <class T, class Definition, class Visit>
+SCATTER_INLINE void with_op(Definition definition, const Visit& visit) {
+  visit(definition);
+}
+
 template <class T>
 SCATTER_INLINE T apply_op(Op which, T x, T v, T operand = {}) {
   with_op<T>(which, [&](auto definition) { x = definition.apply(x, v, operand); });

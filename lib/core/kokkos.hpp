@@ -21,6 +21,9 @@ using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<i64>>;
 
 inline constexpr bool kOnGpu = SCATTER_ON_GPU != 0;
 
+/// ScatterView's atomic product does not compile in Kokkos 4.6.
+inline constexpr bool kScatterViewMultiplies = !kOnGpu;
+
 #if SCATTER_ON_GPU
 using PinnedMemory = Kokkos::SharedHostPinnedSpace;
 #else

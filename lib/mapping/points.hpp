@@ -58,10 +58,10 @@ SCATTER_INLINE void for_each_point(const Grid& grid, const Frame& frame, const S
   }
 }
 
-/// Calls update(cell, term, operand, number) for each term of a batch of single-slot rows. Terms are
-/// numbered row by row.
-template <class T, class Frame, class Update>
-SCATTER_INLINE void for_each_slot_term(const Source& source, const Frame& frame, int lane, i64 first, int n,
+/// Calls update(definition, cell, term, operand, number) for each term of a batch of single-slot rows,
+/// with the definition of the op. Terms are numbered row by row.
+template <class T, class Which, class Frame, class Update>
+SCATTER_INLINE void for_each_slot_term(Which op, const Source& source, const Frame& frame, int lane, i64 first, int n,
                                        const Update& update) {
   Slots slots;
   locate_slots(source, lane, first, n, slots);
@@ -76,9 +76,12 @@ SCATTER_INLINE void for_each_slot_term(const Source& source, const Frame& frame,
             ? load<T>(source.operand, lesser(channel.component, source.operand.components - 1), first, n, operands)
             : term;
     const i64 start = channel.offset - frame.first_slot() * channel.stride;
-    for (int i = 0; i < n; ++i) {
-      if (slot[i] >= 0) update(start + slot[i] * channel.stride, term[i], operand[i], (first + i) * channels + c);
-    }
+    with_op<T>(op, [&](auto definition) {
+      for (int i = 0; i < n; ++i) {
+        if (slot[i] >= 0)
+          update(definition, start + slot[i] * channel.stride, term[i], operand[i], (first + i) * channels + c);
+      }
+    });
   }
 }
 
@@ -102,7 +105,7 @@ SCATTER_INLINE void for_each_stencil_term(const Source& source, const Frame& fra
         const double weight = term[i];
         for_each_point<decltype(shape)::width>(source.grid, frame, stencils, shares, i,
                                                [&](i64 slot, double wx, double wy, double wz, int point) {
-                                                 update(channel.offset + slot * channel.stride,
+                                                 update(op::Add{}, channel.offset + slot * channel.stride,
                                                         static_cast<T>(weight * wx * wy * wz), T{}, number + point);
                                                });
       }
@@ -110,14 +113,15 @@ SCATTER_INLINE void for_each_stencil_term(const Source& source, const Frame& fra
   }
 }
 
-/// Either of the two. Only sums of floats can spread, so other ops and types compile one.
-template <class T, class Definition, class Frame, class Update>
-SCATTER_INLINE void for_each_term(const Source& source, const Frame& frame, int lane, i64 first, int n,
+/// Either of the two. `op` is an Op, or the definition of the only one that is needed.
+template <class T, class Which, class Frame, class Update>
+SCATTER_INLINE void for_each_term(Which op, const Source& source, const Frame& frame, int lane, i64 first, int n,
                                   const Update& update) {
-  if constexpr (std::is_floating_point_v<T> && std::is_same_v<Definition, op::Add>) {
+  // Only sums of floats spread.
+  if constexpr (std::is_floating_point_v<T> && (std::is_same_v<Which, Op> || std::is_same_v<Which, op::Add>)) {
     if (source.spreads()) return for_each_stencil_term<T>(source, frame, lane, first, n, update);
   }
-  for_each_slot_term<T>(source, frame, lane, first, n, update);
+  for_each_slot_term<T>(op, source, frame, lane, first, n, update);
 }
 
 }  // namespace scatter

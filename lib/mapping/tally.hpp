@@ -25,12 +25,17 @@ struct Tally {
   i64* words = nullptr;  ///< `stride` of them for each lane
   i64 stride = 0;
   i64* fault = nullptr;  ///< the least of row * kFaultColumns + column
+  bool shared = true;    ///< whether several threads can have one lane
   i64 first_row = 0;
 
   [[nodiscard]] SCATTER_INLINE bool counts(int lane) const { return words != nullptr && lane != kUncounted; }
 
   SCATTER_INLINE void count(int lane, int counter, i64 amount) const {
-    if (counts(lane) && amount != 0) Kokkos::atomic_add(words + lane * stride + counter, amount);
+    if (!counts(lane) || amount == 0) return;
+    if (shared)
+      Kokkos::atomic_add(words + lane * stride + counter, amount);
+    else
+      words[lane * stride + counter] += amount;
   }
 
   SCATTER_INLINE void reject(int lane, i64 row, int column) const {

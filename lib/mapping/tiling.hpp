@@ -56,6 +56,9 @@ struct Tiling {
 /// last axis, where memory is contiguous, and grow if there would be more than `most_tiles`.
 Tiling make_tiling(const Source& source, i64 capacity, int elongation = 1, i64 most_tiles = i64{1} << 30);
 
+/// Cells past a tile's end, for rows that take no part. Several, so that additions do not wait for each other.
+inline constexpr int kSpareCells = 8;
+
 /// The tile of each row, and its cell or anchor cell there. A row that takes no part gets tile `tiles`.
 struct TilePlaces {
   Lanes<i32> tile, cell;
@@ -65,13 +68,12 @@ SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Slots& slots, int
   const i64* slot = slots.slot;
   i32 *tile = places.tile, *cell = places.cell;
   const int shift = tiling.shift;
-  const i64 none = tiling.tiles;
-  vectorised([=] {
+  const i64 none = tiling.tiles, spare = tiling.cells;
+ vectorised([=] {
     SCATTER_SIMD
     for (int i = 0; i < n; ++i) {
       tile[i] = static_cast<i32>(slot[i] < 0 ? none : slot[i] >> shift);
-      // Such a row adds zero, to cells that differ so that the additions do not wait for each other.
-      cell[i] = static_cast<i32>(slot[i] < 0 ? i & 7 : slot[i] & ((i64{1} << shift) - 1));
+      cell[i] = static_cast<i32>(slot[i] < 0 ? spare + (i & (kSpareCells - 1)) : slot[i] & ((i64{1} << shift) - 1));
     }
   });
 }

@@ -1,6 +1,3 @@
-# Dimension scales are in HDF5's high-level library.
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-
 scatter_layer(output
   SOURCES atomic_file.cpp attributes.cpp comparison.cpp diff.cpp difference.cpp digest.cpp dimensions.cpp openpmd.cpp
           overwrite.cpp reader.cpp uhi.cpp virtual.cpp vtk.cpp writer.cpp

@@ -15,26 +15,19 @@ struct AtomicKernel {
   T* previous;
 
   KOKKOS_FUNCTION void operator()(int lane, i64 first, int n) const {
-    with_op<T>(op, [&](auto definition) {
-      using Definition = decltype(definition);
-      T* const out = cells;
-      T* const seen = previous;
-      const bool loops = by_cas;
-      if constexpr (std::is_same_v<Definition, op::Add>) {
-        // An add whose result is not used is a cheaper instruction on a GPU.
-        if (!loops && seen == nullptr) {
-          return for_each_term<T, Definition>(source, WholeOutput{}, lane, first, n, [=](i64 cell, T value, T, i64) {
-            Kokkos::atomic_add(reinterpret_cast<Wrapping<T>*>(out + cell), Wrapping<T>(value));
-          });
-        }
-      }
-      for_each_term<T, Definition>(source, WholeOutput{}, lane, first, n,
-                                   [=](i64 cell, T value, T operand, i64 number) {
-                                     const T before = loops ? update_by_cas(definition, out + cell, value, operand)
-                                                            : update_atomically(definition, out + cell, value, operand);
-                                     if (seen != nullptr) seen[number] = before;
-                                   });
-    });
+    T* const out = cells;
+    T* const seen = previous;
+    const bool loops = by_cas;
+    for_each_term<T>(op, source, WholeOutput{}, lane, first, n,
+                     [=](auto definition, i64 cell, T value, T operand, i64 number) {
+                       // An add whose result is not used is a cheaper instruction on a GPU.
+                       if (std::is_same_v<decltype(definition), op::Add> && !loops && seen == nullptr) {
+                         return Kokkos::atomic_add(reinterpret_cast<Wrapping<T>*>(out + cell), Wrapping<T>(value));
+                       }
+                       const T before = loops ? update_by_cas(definition, out + cell, value, operand)
+                                              : update_atomically(definition, out + cell, value, operand);
+                       if (seen != nullptr) seen[number] = before;
+                     });
   }
 };
 

@@ -11,8 +11,8 @@ template <class T>
 void assign_rows(const Context& context, const Source& source, T* cells) {
   for_each_batch(
       context, "scatter::start_from", source.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
-        for_each_slot_term<T>(source, WholeOutput{}, lane, first, n,
-                              [&](i64 cell, T value, T, i64) { cells[cell] = value; });
+        for_each_slot_term<T>(op::Assign{}, source, WholeOutput{}, lane, first, n,
+                              [&](op::Assign, i64 cell, T value, T, i64) { cells[cell] = value; });
       });
 }
 

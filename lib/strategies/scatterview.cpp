@@ -38,8 +38,8 @@ class ScatterViewEngine final : public InPlaceEngine {
   SCATTER_INLINE static void update(const Source& rows, const Copies<T, Reduction>& copies, int lane, i64 first,
                                     int n) {
     auto access = copies.access();
-    for_each_term<T, Definition>(rows, WholeOutput{}, lane, first, n,
-                                 [&](i64 cell, T value, T, i64) { access(cell).update(value); });
+    for_each_term<T>(Definition{}, rows, WholeOutput{}, lane, first, n,
+                     [&](Definition, i64 cell, T value, T, i64) { access(cell).update(value); });
   }
 
   void reset() override {
@@ -78,7 +78,9 @@ std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
       if (recipe.op == Op::min) return std::make_unique<ScatterViewEngine<T, op::Min, kx::ScatterMin>>(context, recipe);
       if (recipe.op == Op::max) return std::make_unique<ScatterViewEngine<T, op::Max, kx::ScatterMax>>(context, recipe);
     }
-    if (recipe.op == Op::mul) return std::make_unique<ScatterViewEngine<W, op::Mul, kx::ScatterProd>>(context, recipe);
+    if constexpr (kScatterViewMultiplies) {
+ if (recipe.op == Op::mul) return std::make_unique<ScatterViewEngine<W, op::Mul, kx::ScatterProd>>(context, recipe);
+ }
     return std::make_unique<ScatterViewEngine<W, op::Add, kx::ScatterSum>>(context, recipe);
   });
 }
@@ -87,7 +89,7 @@ std::string obstacle(const Recipe& recipe) {
   const bool extreme = recipe.op == Op::min || recipe.op == Op::max;
   if (extreme && is_float(recipe.type))
     return "ScatterView's float min and max ignore NaN and start from the largest finite number";
-  if (!extreme && recipe.op != Op::add && recipe.op != Op::mul)
+  if (!extreme && recipe.op != Op::add && !(recipe.op == Op::mul && kScatterViewMultiplies))
     return "ScatterView has no '" + name_of(recipe.op) + "'";
   return obstacle_to_partial_results(recipe);
 }

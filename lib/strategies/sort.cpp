@@ -26,11 +26,12 @@ void list_terms(const Context& context, const Source& source, u64* keys, Terms<T
   for_each_batch(
       context, "scatter::sort::terms", source.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
         for (i64 k = first * per_row; k < (first + n) * per_row; ++k) keys[k] = no_cell;
-        for_each_term<T, op::Add>(source, WholeOutput{}, lane, first, n, [=](i64 cell, T value, T operand, i64 number) {
-          keys[number] = static_cast<u64>(cell) << kTermBits | static_cast<u64>(number);
-          terms.values[number] = value;
-          if (terms.operands != nullptr) terms.operands[number] = operand;
-        });
+        for_each_term<T>(op::Add{}, source, WholeOutput{}, lane, first, n,
+                         [=](op::Add, i64 cell, T value, T operand, i64 number) {
+                           keys[number] = static_cast<u64>(cell) << kTermBits | static_cast<u64>(number);
+                           terms.values[number] = value;
+                           if (terms.operands != nullptr) terms.operands[number] = operand;
+                         });
       });
 }
 

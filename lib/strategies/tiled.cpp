@@ -23,18 +23,16 @@ struct ValueCells {
 
   SCATTER_INLINE void add(const Source& source, const Tiling& tiling, const TileIndex& tile, T* scratch, int lane,
                           i64 first, int n) const {
-    with_op<T>(op, [&](auto definition) {
-      if constexpr (decltype(definition)::commutes) {
-        for_each_term<T, decltype(definition)>(source, OneTile(tiling, tile, words), lane, first, n,
-                                               [=](i64 cell, T value, T, i64) {
-                                                 // A CPU's team is one thread, which needs no atomics.
-                                                 if constexpr (kOnGpu)
-                                                   update_atomically(definition, scratch + cell, value, T{});
-                                                 else
-                                                   scratch[cell] = definition.apply(scratch[cell], value, T{});
-                                               });
-      }
-    });
+    for_each_term<T>(op, source, OneTile(tiling, tile, words), lane, first, n,
+                     [=](auto definition, i64 cell, T value, T, i64) {
+                       if constexpr (decltype(definition)::commutes) {
+                         // A CPU's team is one thread, which needs no atomics.
+                         if constexpr (kOnGpu)
+                           update_atomically(definition, scratch + cell, value, T{});
+                         else
+                           scratch[cell] = definition.apply(scratch[cell], value, T{});
+                       }
+                     });
   }
 
   SCATTER_INLINE void flush(const Source& source, const Tiling& tiling, const TileIndex& tile, const T* scratch,

@@ -121,7 +121,7 @@ BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, 
   const double first = edges[1], last = edges[edges.size() - 2];
   for (const bool from_bits : {false, true}) {
     axis.key_from_bits = from_bits;
-    axis.last_key = static_cast<double>(std::min<i64>(i64{8} * axis.bins + 256, i64{1} << 22));
+    axis.last_key = static_cast<double>(std::min<i64>(std::max(i64{4} * axis.bins, std::min<i64>(i64{64} * axis.bins, 32768)), i64{1} << 22));
     const double width = axis.measure(last) - axis.measure(first);
     const bool usable = width > 0 && std::isfinite(width) && std::isfinite(axis.last_key / width);
     axis.key_origin = usable ? axis.measure(first) : 0;
@@ -132,7 +132,9 @@ BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, 
     best_table = std::move(table);
   }
   best.first_stride = static_cast<i32>(std::bit_floor(static_cast<u32>(best_table.second)));
-  best.edges = context.upload(storage.emplace_back(), "bin edges", edges.data(), std::ssize(edges));
+  std::vector<double> padded(edges.begin(), edges.end() - 1);
+  padded.resize(edges.size() + static_cast<std::size_t>(best.first_stride), std::nan(""));
+  best.edges = context.upload(storage.emplace_back(), "bin edges", padded.data(), std::ssize(padded));
   best.table =
       context.upload(storage.emplace_back(), "bin edges", best_table.first.data(), std::ssize(best_table.first));
   return best;

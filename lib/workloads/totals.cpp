@@ -115,7 +115,7 @@ Totals::Totals(Context context, int channels)
     : context_(std::move(context)), channels_(channels), lanes_(lanes_for(context_)) {
   const i64 stride = words_for(channels);
   i64* words = context_.reserve<i64>(storage_, "counters", lanes_ * stride + 1);
-  tally_ = {words, stride, words + lanes_ * stride};
+  tally_ = {words, stride, words + lanes_ * stride, context_.gpu_schedule || context_.workers > kGpuLanes};
   reset();
 }
 

@@ -23,10 +23,10 @@ Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   const i64 limbs = std::min(usual_planes(recipe), 2 * source.layout.channels);
   // While the threads' copies fit in the last cache, they are cheaper than buckets.
   const i64 copy_limbs =
-      source.spreads() ? 256 * kKiB : std::clamp(2400 * kKiB / schedule.workers, 256 * kKiB, 1200 * kKiB);
+      source.spreads() ? 256 * kKiB : std::clamp((getenv("W") ? 99999 : 2400) * kKiB / schedule.workers, 256 * kKiB, (getenv("W") ? atoi(getenv("W")) : 1200) * kKiB);
   if (source.layout.slots * limbs <= copy_limbs) return make_tiling(source, kMaxCells);
   const i64 capacity = std::max<i64>((source.spreads() ? 2 : 1) * kTileLimbs / limbs, 512);
-  return make_tiling(source, capacity, 8, std::max(kMostTiles, source.layout.slots >> 20));
+  return make_tiling(source, capacity, 32, std::max(kMostTiles, source.layout.slots >> 20));
 }
 
 /// The most lanes of a LaneTable, or 0 where it cannot serve.

@@ -83,12 +83,12 @@ class CpuUpdates final : public InPlaceEngine {
   [[nodiscard]] i64 stride() const { return recipe_.source.layout.cells() + 32; }
 
   void apply(const Source& rows, i64 start, int lane, i64 first, int n, T* output, T* previous) const {
-    with_op<T>(recipe_.op, [&](auto definition) {
-      for_each_slot_term<T>(rows, FromSlot{{}, start}, lane, first, n, [=](i64 cell, T value, T operand, i64 number) {
-        if (previous != nullptr) previous[number] = canonical(output[cell]);
-        output[cell] = definition.apply(output[cell], value, operand);
-      });
-    });
+    for_each_slot_term<T>(recipe_.op, rows, FromSlot{{}, start}, lane, first, n,
+                          [=](auto definition, i64 cell, T value, T operand, i64 number) {
+                            const T before = output[cell];
+                            if (previous != nullptr) previous[number] = canonical(before);
+                            output[cell] = definition.apply(before, value, operand);
+                          });
   }
 
   void add_by_tile(const Source& rows, T* output, T* previous) {

@@ -57,7 +57,8 @@ void LaneTable::add(const PlaneWriter& writer, const TileRows& rows, const Layou
       add_slots(writer, rows, layout.channel(c), sums[static_cast<std::size_t>(c)]);
     return;
   }
-  LimbBatch batches[kMostChannels];
+  if (count_ > 0) rows.prefetch_cells(words_, lanes_for(count_), writer.cells());
+ LimbBatch batches[kMostChannels];
   for (int c = 0; c < layout.channels; ++c) {
     Planes& planes = sums[static_cast<std::size_t>(c)];
     // All parts but the last go straight to the planes.

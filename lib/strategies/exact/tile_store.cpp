@@ -62,10 +62,10 @@ void PlaneWriter::discard(TileSums& sums) const {
   sums.clear();
 }
 
-// Zeros are added to the first eight cells by rows that take no part, and past a stencil by a full vector.
+// The spare cells also take the zero that a full vector adds past the last stencil.
 TileStore::TileStore(const Context& context, const Tiling& tiling)
     : tiling_(tiling),
-      cells_(std::max<i64>(tiling.cells + 1, 8)),
+      cells_(tiling.cells + kSpareCells),
       planes_(context, "exact sums", 8 * cells_),
       tiles_(static_cast<std::size_t>(tiling.tiles)) {
   for (int a = 0; a < 3; ++a) {
@@ -113,7 +113,7 @@ void TileStore::give_back(int worker, i64 tile, TileSums sums) {
   const PlaneWriter planes = writer(worker);
   const std::scoped_lock lock(shelf.mutex);
   if (shelf.sums.empty()) shelf.sums.swap(sums);
-  for (std::size_t c = 0; c < sums.size(); ++c) planes.move(sums[c], 0, shelf.sums[c], 0, {{1, 1, cells_}, {}});
+  for (std::size_t c = 0; c < sums.size(); ++c) planes.move(sums[c], 0, shelf.sums[c], 0, {{1, 1, tiling_.cells}, {}});
   planes.discard(sums);
 }
 

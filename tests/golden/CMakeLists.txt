@@ -1,0 +1,1 @@
+scatter_test(golden SOURCES golden.cpp LINKS scatter_test_support)

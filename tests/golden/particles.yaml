@@ -1,0 +1,17 @@
+# Results whose digests are in digests.txt. No compiler, flag, back end or release may change them.
+input: particles.h5
+output: out.h5
+results:
+  ngp: &grid {kind: deposit, particles: PartType1, shape: ngp, cells: 20}
+  cic: {<<: *grid, shape: cic, cells: 71, dtype: float32, centering: node}
+  tsc: {<<: *grid, shape: tsc, cells: [90, 64, 70], normalize: contrast}
+  pcs: {<<: *grid, shape: pcs, lower: 10, upper: 90, boundary: [open, reflect, periodic], normalize: density}
+  flow: {<<: *grid, shape: tsc, values: Velocities, statistic: mean, dtype: float32}
+  spectrum: &bins
+    kind: histogram
+    particles: PartType1
+    axes: [{column: Masses, bins: 33, scale: log}, {column: Coordinates/1, edges: [0, 3, 50, 51, .inf]}]
+    weights: Masses
+  density: {<<: *bins, normalize: density, where: [{column: Velocities/2, above: 0}]}
+  spread: {<<: *bins, values: Velocities/0, statistic: variance}
+  fastest: {<<: *bins, values: Velocities/0, statistic: max}

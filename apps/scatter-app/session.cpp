@@ -1,5 +1,10 @@
 #include "session.hpp"
 
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
 #include "core/runtime.hpp"
 #include "parallel/machine.hpp"
 
@@ -10,6 +15,13 @@ std::optional<World> world;
 std::optional<Runtime> runtime;
 
 }  // namespace
+
+void limit_spinning(char** argv) {
+  if (runs_on_gpu() || std::getenv("OMP_WAIT_POLICY") != nullptr || std::getenv("GOMP_SPINCOUNT") != nullptr) return;
+  // If either call fails, the run is only slower.
+  if (setenv("GOMP_SPINCOUNT", "3000", 1) != 0) return;
+  execv(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), argv);  // NOLINT(performance-no-int-to-ptr)
+}
 
 const World& start_world() { return world ? *world : world.emplace(); }
 

@@ -77,8 +77,8 @@ Prepared::Prepared(Job job, const RunOptions& options, const World& world)
   checkpoint_fingerprint_ = world.broadcast(checkpoint_fingerprint_);
   if (world.combined(world.is_root() && fs::exists(checkpoint) ? 1 : 0, Combine::max) == 1) open_checkpoint();
 
-  std::vector<i64> rows;
-  for (std::size_t k = 0; k < plan.job.results.size(); ++k) rows.push_back(input.rows(k));
+  std::vector<i64> rows(plan.job.results.size());
+  for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = input.rows(k);
   plan.resources = measure_resources(plan.job, options.threads, world);
   // Fitting before the search too sizes its chunks, and refuses a hopeless job without reading it.
   fit_to_memory(plan, rows, input.segments(), world);

@@ -14,7 +14,7 @@ namespace {
 
 std::string content_of(std::FILE* file) {
   std::string text(static_cast<std::size_t>(lseek(fileno(file), 0, SEEK_END)), '\0');
-  std::rewind(file);
+  std::fseek(file, 0, SEEK_SET);
   text.resize(std::fread(text.data(), 1, text.size(), file));
   return text;
 }

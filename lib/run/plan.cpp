@@ -11,8 +11,6 @@
 namespace scatter {
 namespace {
 
-/// Larger accumulators are divided among ranks even if each rank could hold them.
-constexpr i64 kLargestReplica = 256 * kMiB;
 constexpr i64 kSmallestChunk = 4096;
 /// Rows are routed by 32-bit numbers.
 constexpr i64 kLargestChunk = i64{1} << 31;
@@ -48,6 +46,12 @@ i64 preferred_chunk(const RunPlan& plan, const Reading& reading, const World& wo
   const i64 chunk =
       std::min({rows, 256 * kMiB / reading.bytes_per_row, reading.longest, ceil_div(reading.rows, world.size())});
   return world.combined(std::max<i64>(chunk, 1), Combine::min);
+}
+
+/// Larger accumulators are divided among ranks even if each rank could hold them. Summing replicas costs
+/// less than routing rows where the rows outweigh them.
+i64 largest_replica_for(const Reading& reading, const World& world) {
+  return std::clamp(capped_product(reading.rows / world.size(), reading.bytes_per_row), 256 * kMiB, 1024 * kMiB);
 }
 
 i64 accumulator_bytes(const RunPlan& plan, const ResultPlan& result, i64 batch, const World& world) {
@@ -187,7 +191,7 @@ void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vecto
   const i64 preferred = preferred_chunk(plan, reading, world);
 
   Need need;
-  for (const i64 largest_replica : {kLargestReplica, i64{0}}) {
+  for (const i64 largest_replica : {largest_replica_for(reading, world), i64{0}}) {
     for (ResultPlan& result : plan.results) {
       if (result.divided()) continue;
       const bool replicate = mergeable(result.workload, result.settings) &&

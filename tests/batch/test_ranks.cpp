@@ -20,7 +20,7 @@ TEST_CASE("an exact result that does not fit a rank is divided, with the same bi
   if (!has_mpi()) return;
   const Folder folder;
   write_sample(folder, R"(
-  grid: {kind: deposit, positions: /x, weights: /x/0, shape: pcs, cells: [200, 160, 160], lower: 0, upper: 1,
+  grid: {kind: deposit, positions: /x, weights: /x/0, shape: pcs, cells: [200, 96, 96], lower: 0, upper: 1,
          boundary: [open, periodic, reflect], normalize: contrast}
 chunk_rows: 3000
 )");

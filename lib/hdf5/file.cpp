@@ -103,9 +103,4 @@ void create_parents(hid_t parent, const std::string& path) {
   if (!exists(parent, above)) create_group(parent, above);
 }
 
-void hard_link(hid_t object, hid_t parent, const std::string& path) {
-  create_parents(parent, path);
-  check(H5Olink(object, parent, path.c_str(), H5P_DEFAULT, H5P_DEFAULT), "cannot link " + path);
-}
-
 }  // namespace scatter::hdf5

@@ -35,7 +35,4 @@ std::vector<std::string> children(hid_t group);
 Handle create_group(hid_t parent, const std::string& path);
 void create_parents(hid_t parent, const std::string& path);
 
-/// Gives `object` a second name.
-void hard_link(hid_t object, hid_t parent, const std::string& path);
-
 }  // namespace scatter::hdf5

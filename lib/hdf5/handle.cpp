@@ -2,10 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <scatter/error.hpp>
 
 namespace scatter::hdf5 {
 namespace {
+
+std::map<std::string, std::string> shown_names;
+
+std::string with_shown_names(std::string message) {
+  for (const auto& [actual, shown] : shown_names) {
+    if (const std::size_t place = message.find(actual); place != std::string::npos) {
+      message.replace(place, actual.size(), shown);
+    }
+  }
+  return message;
+}
 
 /// A failed system call is reported with a dump of its arguments, of which only the reason helps.
 std::string without_dump(const std::string& cause) {
@@ -32,11 +44,18 @@ void fail(std::string_view what) {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
   H5Eclear2(H5E_DEFAULT);
-  throw Error(std::string(what) + (cause.empty() ? "" : ": " + without_dump(cause)));
+  throw Error(with_shown_names(std::string(what)) + (cause.empty() ? "" : ": " + without_dump(cause)));
+}
+
+void show_file_as(const std::string& actual, const std::string& shown) {
+  shown_names.erase(actual);
+  if (!shown.empty()) shown_names.emplace(actual, shown);
 }
 
 void Handle::close() {
-  if (valid()) check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "cannot finish writing");
+  if (!valid()) return;
+  const std::string what = "cannot finish writing " + file_name(id_);
+  check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), what);
 }
 
 hid_t native(Type type) {

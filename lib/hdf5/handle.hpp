@@ -16,6 +16,9 @@ namespace scatter::hdf5 {
 /// The same, after the names of an object and its file.
 [[noreturn]] void fail(std::string_view what, hid_t object);
 
+/// Has failures call the file `actual` by the name `shown`, or by its own again if that is empty.
+void show_file_as(const std::string& actual, const std::string& shown);
+
 /// The result of an HDF5 call, unless it is negative.
 template <class Status>
 Status check(Status status, std::string_view what = "HDF5 failed") {

@@ -93,6 +93,7 @@ AtomicFile::AtomicFile(const fs::path& target) {
   remove_orphans(target_.parent_path(), prefix);
   const auto unique = std::chrono::steady_clock::now().time_since_epoch().count();
   temporary_ = target_.parent_path() / fmt::format("{}{}+{:x}.tmp", prefix, getpid(), unique);
+  hdf5::show_file_as(temporary_, target_);
 
   catch_fatal_signals();
   for (; slot_ < live_files.size(); ++slot_) {
@@ -103,6 +104,7 @@ AtomicFile::AtomicFile(const fs::path& target) {
 
 AtomicFile::~AtomicFile() {
   unlink(temporary_.c_str());
+  hdf5::show_file_as(temporary_, "");
   if (slot_ < live_files.size()) live_files[slot_] = nullptr;
 }
 

@@ -87,7 +87,7 @@ TEST_CASE("a signal leaves no temporary file, and the next writer clears up afte
   CHECK(folder.files().empty());
 }
 
-TEST_CASE("running out of room is an error that keeps the earlier file") {
+TEST_CASE("running out of room is an error that names the output and keeps the earlier file") {
   const Folder folder;
   write_slots(folder, "out.h5", {7});
   const std::string top = GENERATE("", "compression: 1");
@@ -99,8 +99,9 @@ TEST_CASE("running out of room is an error that keeps the earlier file") {
     for (std::size_t k = 0; k < values.size(); ++k) values[k] = std::sin(k);
     try {
       write_slots(folder, "out.h5", values, top);
-    } catch (const Error&) {
-      return 0;
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      return message.find("/out.h5") != std::string::npos && message.find(".tmp") == std::string::npos ? 0 : 2;
     }
     return 1;
   });

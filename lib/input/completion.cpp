@@ -13,6 +13,11 @@ void complete_scatter(const ResultSpec& result, ScatterSpec& scatter, const Find
   if (initial.values.present()) start = Operand{initial.values.stored()};
   const Operand values{found.type.value_or(StoredType{}), result.values.constant.has_value()};
   if (!scatter.dtype) scatter.dtype = default_dtype(scatter.op, values, start);
+  try {
+    check_constants(result);
+  } catch (const OptionError& error) {
+    throw Error(fmt::format("results.{}.{}, which follows from the input; set `dtype`", result.name, error.what()));
+  }
   if (!initial.values.present()) return;
 
   const std::string place = hdf5::file_name(initial.values.selections()[0]->dataset) + ", " + initial.values.name;

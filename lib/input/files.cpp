@@ -94,6 +94,11 @@ std::vector<fs::path> input_files(const Job& job) {
   std::vector<fs::path> files;
   for (const InputSpec& entry : job.input) {
     for (const fs::path& file : matches_of(entry)) {
+      if (std::error_code absent; fs::equivalent(file, job.output, absent)) {
+        throw Error(fmt::format(
+            "the output {} is one of the inputs, which are never replaced; choose a name that '{}' does not match",
+            job.output.string(), entry.pattern));
+      }
       const auto [earlier, fresh] = named.emplace(input::identity_of(file), file);
       if (!fresh) {
         const std::string alias = earlier->second == file ? "" : ", once as " + earlier->second.string();

@@ -148,6 +148,11 @@ std::string to_yaml(const Job& job);
 /// The library's options for a result. What the input has not decided yet gets a harmless placeholder.
 Workload workload_of(const ResultSpec& result);
 
+bool needs_integers(Op op);
+
+/// Throws an OptionError if a scatter's constant does not suit its op or its dtype, as far as that is known.
+void check_constants(const ResultSpec& result);
+
 /// "scatter", "histogram" or "deposit".
 std::string kind_name(const ResultSpec& result);
 

@@ -127,6 +127,7 @@ Job parse_job(const std::string& text, const std::string& source, const fs::path
     const ResultSpec& result = job.results.emplace_back(job::parse_result(entry, job.strategy));
     try {
       validate(workload_of(result), result.settings);
+      check_constants(result);
     } catch (const OptionError& error) {
       throw job_error(job, result, error);
     }

@@ -73,13 +73,11 @@ AxisSpec parse_axis(const Value& map) {
 }
 
 std::optional<Statistic> parse_statistic(const Value& map, const ResultSpec& result) {
-  if (!result.values.present()) {
-    map.forbid("statistic", "a statistic needs 'values' to be taken of");
-    return std::nullopt;
-  }
   Statistic statistic = Statistic::sum;
   map.read_choice("statistic", statistic);
-  return statistic;
+  if (result.values.present()) return statistic;
+  if (statistic != Statistic::sum) map.forbid("statistic", "this statistic needs 'values' to be taken of");
+  return std::nullopt;
 }
 
 HistogramSpec parse_histogram(const Value& map, ResultSpec& result) {

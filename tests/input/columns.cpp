@@ -138,6 +138,20 @@ TEST_CASE_METHOD(Fixture, "Types combine over files, and `initial` comes from th
   CHECK(input.column_name(1, 0, RowError::kValues) == (folder / "b.h5").string() + ", /v");
 }
 
+TEST_CASE_METHOD(Fixture, "A constant must suit the dtype that follows from the input") {
+  put(create(), "i", {0, 1}, {}, H5T_STD_U32LE);
+  CHECK_THROWS_WITH(open("r: {kind: scatter, index: /i, values: /i, op: max, initial: -1}"),
+                    ContainsSubstring("results.r.initial: does not fit the dtype uint32"));
+}
+
+TEST_CASE_METHOD(Fixture, "A glob that also finds the output says so") {
+  put(create(), "x", {1});
+  pattern = "'*.h5'";
+  CHECK(column("/x") == Doubles{1});
+  put(create(job.output.filename()), "other", {1});
+  CHECK_THROWS_WITH(column("/x"), ContainsSubstring("a name that '*.h5' does not match"));
+}
+
 TEST_CASE_METHOD(Fixture, "A glob sorts naturally, and no file counts twice") {
   for (const std::string number : {"10", "2", "03", "100"})
     put(create("é [" + number + "].h5"), "x", {std::stod(number)});

@@ -112,6 +112,26 @@ TEST_CASE("an error names the line, the dotted path and the cause") {
   for (const auto& [text, message] : cases) CHECK_THAT(refusal(text), ContainsSubstring(message));
 }
 
+TEST_CASE("a constant that no input could make right is refused with its key") {
+  const auto with = [](const std::string& keys) {
+    return refusal(kHead + "  r: {kind: scatter, index: /i, " + keys + "}");
+  };
+  CHECK_THAT(with("values: 1.5, dtype: int64"), ContainsSubstring("line 4: results.r.values: is not an integer"));
+  CHECK_THAT(with("initial: .nan, dtype: int32"), ContainsSubstring("results.r.initial: is not an integer"));
+  CHECK_THAT(with("op: xor, values: 1.5"), ContainsSubstring("results.r.values: is a float"));
+  CHECK_THAT(with("op: max, initial: -1, dtype: uint64"), ContainsSubstring("initial: does not fit the dtype uint64"));
+  CHECK_THAT(with("op: cas, expected: 0x80000000, dtype: int32"), ContainsSubstring("expected: does not fit"));
+  CHECK(with("op: cas, expected: 0x80000000, dtype: uint32") == "accepted");
+  CHECK(with("op: xor, values: 1e3, dtype: int32") == "accepted");
+  CHECK(with("initial: -1, dtype: uint32") == "accepted");
+}
+
+TEST_CASE("only the default statistic can be named without values") {
+  CHECK(!std::get<HistogramSpec>(parse(kAxis, {"results.r.axes.0.bins=2", "results.r.statistic=sum"}).results[0].kind)
+             .statistic);
+  CHECK_THAT(refusal(kAxis, {"results.r.statistic=mean"}), ContainsSubstring("needs 'values'"));
+}
+
 TEST_CASE("nesting and aliases have limits") {
   CHECK_THAT(refusal(std::string(100'000, '[')), ContainsSubstring("nested more than 32"));
   CHECK_THAT(refusal("a: &a [*a]"), ContainsSubstring("its own anchor"));

@@ -5,7 +5,7 @@
 
 #include "commands.hpp"
 #include "core/runtime.hpp"
-#include "session.hpp"
+#include "startup.hpp"
 #include "version.hpp"
 
 namespace scatter::app {
@@ -98,6 +98,6 @@ int main(int argc, char** argv) {
   scatter::app::limit_spinning(argv);
   const scatter::StandardArithmetic arithmetic;
   const int status = scatter::app::run_program(argc, argv);
-  scatter::app::end_session();
+  scatter::app::shut_down();
   return status;
 }

@@ -1,5 +1,5 @@
 #include "running.hpp"
-#include "session.hpp"
+#include "startup.hpp"
 
 namespace scatter::app {
 namespace {

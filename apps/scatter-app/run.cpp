@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "running.hpp"
-#include "session.hpp"
+#include "startup.hpp"
 
 namespace scatter::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "run/summary.hpp"
-#include "session.hpp"
+#include "startup.hpp"
 
 namespace scatter::app {
 

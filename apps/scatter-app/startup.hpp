@@ -20,6 +20,6 @@ void start_runtime(int threads);
 /// Whether this process prints for all that run the job.
 bool speaks();
 
-void end_session();
+void shut_down();
 
 }  // namespace scatter::app

@@ -1,4 +1,4 @@
-#include "session.hpp"
+#include "startup.hpp"
 
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -45,7 +45,7 @@ void start_threads(const Arguments& arguments) {
 
 bool speaks() { return !world || world->is_root(); }
 
-void end_session() {
+void shut_down() {
   runtime.reset();
   world.reset();
 }

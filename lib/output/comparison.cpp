@@ -109,6 +109,12 @@ std::vector<std::vector<std::string>> comparison_table(const Comparison& compari
   return table;
 }
 
+std::string comparison_note(const Workload& workload) {
+  const auto* deposit = std::get_if<DepositOptions>(&workload);
+  if (deposit == nullptr || deposit->shape == Shape::ngp) return "";
+  return "Ulps are large in nearly empty cells, as exact rounds each share to 2^-50 of its weight: see max error.";
+}
+
 std::string comparison_verdict(const Comparison& comparison) {
   const StrategyFigures* fastest = nullptr;
   const StrategyFigures* steady = nullptr;

@@ -45,6 +45,9 @@ std::string seconds_text(double seconds);
 /// A table's cells as text, the headings first. A strategy that does not apply has two: name and reason.
 std::vector<std::vector<std::string>> comparison_table(const Comparison& comparison);
 
+/// A line for under the table that helps to read this workload's errors, or nothing.
+std::string comparison_note(const Workload& workload);
+
 /// A sentence that names the fastest strategy and the fastest reproducible one.
 std::string comparison_verdict(const Comparison& comparison);
 

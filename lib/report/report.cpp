@@ -58,7 +58,7 @@ std::string facts_html(hid_t group, const report::Tally& all, i64 cells) {
   return "<dl>" + html + fact("digest", text_of(group, "digest")) + "</dl>\n";
 }
 
-std::string comparison_html(const Comparison& comparison) {
+std::string comparison_html(const Comparison& comparison, const std::string& note) {
   const auto table = comparison_table(comparison);
   std::string rows;
   for (const auto& cells : table) {
@@ -77,8 +77,9 @@ std::string comparison_html(const Comparison& comparison) {
     if (!figures.variant.empty()) variants += element("li", name_of(figures.strategy) + ": " + figures.variant);
   }
   return "<h3>Strategies</h3>" + element("p", comparison_verdict(comparison)) + "<figure><div>" +
-         report::comparison_chart(comparison) + "</div></figure><div class=\"wide\"><table>" + rows +
-         "</table></div><details><summary>What ran on this machine</summary><ul>" + variants + "</ul></details>\n";
+         report::comparison_chart(comparison) + "</div></figure><div class=\"wide\"><table>" + rows + "</table></div>" +
+         (note.empty() ? "" : "<p class=\"quiet\">" + escaped(note) + "</p>") +
+         "<details><summary>What ran on this machine</summary><ul>" + variants + "</ul></details>\n";
 }
 
 std::string result_html(hid_t file, const ResultSpec& spec) {
@@ -99,7 +100,7 @@ std::string result_html(hid_t file, const ResultSpec& spec) {
                      pictures.svg + "</div>" + element("figcaption", pictures.caption) + "</figure>\n" +
                      facts_html(group, pictures.all_cells, cells_of(shape));
   if (hdf5::has_attribute(group, "comparison"))
-    html += comparison_html(comparison_from_text(text_of(group, "comparison")));
+    html += comparison_html(comparison_from_text(text_of(group, "comparison")), comparison_note(workload_of(spec)));
   return html + "</section>\n";
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/runtime.hpp"
 #include "run/messages.hpp"
+#include "run/naming.hpp"
 
 namespace scatter {
 namespace {
@@ -56,12 +57,14 @@ void Accumulators::save(std::optional<StateWriter>& file) {
 Counts Accumulators::finish(std::size_t result, std::optional<OutputWriter>& writer) {
   const bool divided = plan_.results[result].divided();
   Result arrays;
-  if (divided) {
-    arrays = (*this)[result].take([&](std::span<i64> words) { world_.combine(words, Combine::sum); });
-  } else {
-    reduce(result);
-    if (world_.is_root()) arrays = (*this)[result].take();
-  }
+  naming_result(plan_.job.results[result], [&] {
+    if (divided) {
+      arrays = (*this)[result].take([&](std::span<i64> words) { world_.combine(words, Combine::sum); });
+    } else {
+      reduce(result);
+      if (world_.is_root()) arrays = (*this)[result].take();
+    }
+  });
   accumulators_[result].reset();
 
   world_.funnel(

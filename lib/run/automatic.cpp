@@ -36,9 +36,9 @@ void fill_in(ResultSpec& result, const std::vector<Extent>& extents) {
   if (auto* scatter = std::get_if<ScatterSpec>(&result.kind)) {
     const double greatest = extents[0][1];
     if (greatest >= static_cast<double>(kMaxCells)) {
-      throw Error(
-          fmt::format("results.{}: {} holds the index {:.0f}, and no memory has room for so many slots. Give a `size`",
-                      result.name, result.keys[0].path, greatest));
+      throw Error(fmt::format(
+          "results.{}: {} holds an index of about {:.3g}, and no memory has room for so many slots. Give a `size`",
+          result.name, result.keys[0].path, greatest));
     }
     scatter->size = static_cast<i64>(std::max(greatest + 1, 0.0));
     return;

@@ -1,6 +1,7 @@
 #include "run/compare.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <set>
@@ -86,7 +87,10 @@ class Trials {
     };
 
     rows_ = uploader_.upload(table_.batches());
-    exact_ = compute(settings(Strategy::exact, counts_.back())).values;
+    make_room(room_);
+    const Trial exact = compute(settings(Strategy::exact, counts_.back()));
+    exact_ = exact.values;
+    exact_extra_bytes_ = exact.extra_bytes;
     pass(counts_.back(), [](Record& record, const Trial& warm_up) {
       record.repeats = record.threads = record.shuffles = {warm_up.digest};
     });
@@ -102,6 +106,7 @@ class Trials {
       pass(counts_[k], [](Record& record, const Trial& trial) { record.threads.insert(trial.digest); });
     }
     for (int shuffle = 0; shuffle < shuffles; ++shuffle) {
+      make_room(room_);
       const Table shuffled = table_.shuffled(static_cast<u64>(shuffle));
       rows_ = uploader_.upload(shuffled.batches());
       pass(counts_.back(), [](Record& record, const Trial& trial) { record.shuffles.insert(trial.digest); });
@@ -137,6 +142,12 @@ class Trials {
     return chosen;
   }
 
+  /// The allocator keeps what earlier runs freed, where the next may not reuse it. Taking that back
+  /// costs the next run page faults, so it is done only near the limit.
+  void make_room(i64 bytes) const {
+    if (resident_bytes() + 2 * bytes > plan_.resources.host.bytes) malloc_trim(0);
+  }
+
   [[nodiscard]] Trial compute(const Settings& chosen) const {
     const Stopwatch clock;
     Accumulator accumulator(planned_.workload, chosen);
@@ -154,9 +165,11 @@ class Trials {
     const Settings chosen = settings(figures.strategy, threads);
     try {
       validate(planned_.workload, chosen);
-      if (const i64 bytes = memory_needed(planned_.workload, chosen, planned_.rows, planned_.rows); bytes > room_) {
+      const i64 bytes = memory_needed(planned_.workload, chosen, planned_.rows, planned_.rows);
+      if (bytes > room_) {
         throw MemoryError(fmt::format("needs {} of memory, and {} is left", format_bytes(bytes), format_bytes(room_)));
       }
+      make_room(bytes + exact_extra_bytes_);
       Trial trial = compute(chosen);
       trial.digest = digest_of(trial.values);
       Difference difference;
@@ -199,6 +212,8 @@ class Trials {
   std::vector<Rows> rows_;
   Column initial_;
   Array exact_;
+  /// Over many decades, this exceeds any estimate.
+  i64 exact_extra_bytes_ = 0;
   std::vector<Record> records_;
 };
 

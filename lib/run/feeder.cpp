@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "run/messages.hpp"
+#include "run/naming.hpp"
 
 namespace scatter {
 
@@ -21,22 +22,26 @@ void Feeder::start() {
   for (std::size_t k = 0; k < plan_.results.size(); ++k) {
     const ResultSpec& spec = plan_.job.results[k];
     if (!plan_.results[k].divided() && !world_.is_root()) continue;
-    if (spec.initial.constant) accumulators_[k].start_from(*spec.initial.constant);
-    const i64 step = ceil_div(kMiB / 8, std::max(spec.components, 1));
-    for (i64 first = 0, rows = input_.initial_rows(k); first < rows; first += step) {
-      const Rows slots{.values = input_.read_initial(k, first, std::min(step, rows - first))};
-      accumulators_[k].start_from(uploader_.upload({slots})[0].values, first);
-    }
+    naming_result(spec, [&] {
+      if (spec.initial.constant) accumulators_[k].start_from(*spec.initial.constant);
+      const i64 step = ceil_div(kMiB / 8, std::max(spec.components, 1));
+      for (i64 first = 0, rows = input_.initial_rows(k); first < rows; first += step) {
+        const Rows slots{.values = input_.read_initial(k, first, std::min(step, rows - first))};
+        accumulators_[k].start_from(uploader_.upload({slots})[0].values, first);
+      }
+    });
   }
 }
 
 void Feeder::naming_rows(const Chunk& chunk, std::size_t result, const std::function<void()>& work) const {
-  try {
-    work();
-  } catch (const RowError& error) {
-    throw Error(fmt::format("{}, row {}: {} (result {})", input_.column_name(chunk.segment, result, error.column),
-                            chunk.first + error.row, error.reason, plan_.job.results[result].name));
-  }
+  naming_result(plan_.job.results[result], [&] {
+    try {
+      work();
+    } catch (const RowError& error) {
+      throw Error(fmt::format("{}, row {}: {}", input_.column_name(chunk.segment, result, error.column),
+                              chunk.first + error.row, error.reason));
+    }
+  });
 }
 
 void Feeder::wait() {
@@ -46,6 +51,8 @@ void Feeder::wait() {
 }
 
 void Feeder::feed(const Chunk& chunk) {
+  // A CPU works on the reader's own buffers, and a bad row's message quotes from them.
+  if (!runs_on_gpu()) wait();
   const std::vector<Rows> on_host =
       chunk.count > 0 ? input_.read(chunk.segment, chunk.first, chunk.count) : std::vector<Rows>();
   const std::vector<Rows> uploaded = uploader_.upload(on_host);

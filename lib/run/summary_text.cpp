@@ -49,7 +49,7 @@ std::string losses(const Counts& counts, const ResultSpec& spec) {
   return text;
 }
 
-std::string comparison_text(const Comparison& comparison) {
+std::string comparison_text(const Comparison& comparison, const std::string& note) {
   const std::vector<std::vector<std::string>> table = comparison_table(comparison);
   std::vector<std::size_t> widths(table[0].size());
   for (const auto& row : table) {
@@ -62,6 +62,7 @@ std::string comparison_text(const Comparison& comparison) {
       text += fmt::format("  {:<{}}", row[k], k + 1 < row.size() ? widths[k] : 0);
     text += '\n';
   }
+  if (!note.empty()) text += fmt::format("  {}\n", note);
   text += "\n  What ran:\n";
   for (const StrategyFigures& figures : comparison) {
     if (figures.not_applicable.empty())
@@ -117,7 +118,8 @@ std::string summary_text(const Outcome& outcome) {
     if (result.rows_resumed > 0)
       text += fmt::format("  {} came from a checkpoint\n", counted(result.rows_resumed, "row"));
     text += fmt::format("  digest {}\n", result.digest);
-    if (!result.comparison.empty()) text += comparison_text(result.comparison);
+    if (!result.comparison.empty())
+      text += comparison_text(result.comparison, comparison_note(plan.results[k].workload));
   }
   return text + fmt::format("wrote {}{} {}\n", shown(outcome.file),
                             plan.job.report ? " and " + shown(*plan.job.report) : "", cost);

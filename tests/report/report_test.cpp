@@ -83,9 +83,9 @@ results:
 )");
   for (int run = 0; run < 2; ++run) REQUIRE(folder.run({"run", "job.yaml"}).status == 0);
   const std::string page = folder.read_text("page.html");
-  for (const char* part :
-       {"&quot;&lt;script&gt;", "/&lt;b&gt;v&amp;", "summed along x", "summed along z", "data:image/png;base64,iVBOR",
-        "Every finite cell is zero", "NaN and infinite cells", "is the fastest", "up to 5 cells a side"}) {
+  for (const char* part : {"&quot;&lt;script&gt;", "/&lt;b&gt;v&amp;", "summed along x", "summed along z",
+                           "data:image/png;base64,iVBOR", "Every finite cell is zero", "NaN and infinite cells",
+                           "is the fastest", "up to 5 cells a side", "nearly empty cells"}) {
     CHECK(page.find(part) != std::string::npos);
   }
   for (const char* part : {"<script", "<b>", "href=\"http", "\"nan", "Mnan", "Vnan", "Hnan"})

@@ -25,6 +25,24 @@ TEST_CASE("a bad row is named by its file, dataset and row in that file") {
   CHECK(folder.files() == Words{"in.0.h5", "in.1.h5", "job.yaml"});
 }
 
+TEST_CASE("a bad index is quoted rightly when more chunks follow") {
+  const Folder folder;
+  folder.write<i32>("in.h5", "/i", {0, 9, 1, 1, 1, 1, 1, 1});
+  CHECK_THAT(run(folder, "kind: scatter, index: /i, size: 2", "chunk_rows: 2").err,
+             ContainsSubstring("row 1: index 9 is outside"));
+}
+
+TEST_CASE("a failure that belongs to no row names its result") {
+  const Folder folder;
+  folder.write<i64>("in.h5", "/i", {0, 0});
+  folder.write<i64>("in.h5", "/v", {i64{1} << 62, i64{1} << 62});
+  for (const std::string keys : {"values: /v", "initial: /v, op: max, dtype: int32"}) {
+    const Outcome outcome = run(folder, "kind: scatter, index: /i, " + keys);
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, ContainsSubstring("does not fit") && ContainsSubstring("(result r)"));
+  }
+}
+
 TEST_CASE("automatic ranges and sizes follow the rows that pass the cuts") {
   const Folder folder;
   folder.write<double>("in.h5", "/x", {3, NAN, 7, -1, INFINITY});
@@ -68,6 +86,11 @@ TEST_CASE("a job beyond memory is refused with the amount, and a tight one stays
   const Outcome tight = run(folder, "kind: scatter, index: /i, values: /v, size: 2e6", "memory: 600MiB");
   CHECK(tight.status == 0);
   CHECK(tight.peak_bytes <= 600 * kMiB);
+
+  const Outcome compared = run(folder, "kind: scatter, index: /i, values: /v, size: 1e5, out_of_range: wrap",
+                               "memory: 130MiB\ncompare: {repeats: 1, shuffles: 1, threads: 2}");
+  CHECK(compared.status == 0);
+  CHECK(compared.peak_bytes <= 130 * kMiB);
 }
 
 TEST_CASE("Slurm's memory limit is the default") {
@@ -96,6 +119,10 @@ TEST_CASE("compare measures errors, explains what does not apply, and leaves the
 
   CHECK_THAT(run(folder, "kind: scatter, index: /i, op: xor", "", "compare").out, ContainsSubstring("fastest"));
   CHECK_THAT(figures(), ContainsSubstring("not_applicable"));
+  CHECK_THAT(run(folder, "kind: deposit, positions: /i, cells: 2, lower: 0, upper: 1, boundary: open",
+                 "compare: {strategies: [exact]}")
+                 .out,
+             ContainsSubstring("nearly empty cells"));
 
   REQUIRE(run(folder, "kind: scatter, index: /i, values: /v, op: assign", "compare: {strategies: [exact]}").status ==
           0);

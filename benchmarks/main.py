@@ -48,6 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", default=[*GROUPS][:-1], help=f"any of {', '.join(GROUPS)}")
     parser.add_argument("--match", default="", help="only rows whose name matches this regular expression")
+    parser.add_argument("--baselines", default="", help="time our slow strategies only on rows that match this")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--odd", action="store_true", help="sizes and row counts that are not powers of two")
     parser.add_argument("--repeats", type=int, default=4)
@@ -61,7 +62,11 @@ def main() -> None:
         for name, make in GROUPS[group](Setup(options.seed, options.odd)):
             if not re.search(options.match, name):
                 continue
-            ours, others = measure(make(), options.only_exact, options.repeats, seen)
+            row = make()
+            if not re.search(options.baselines, name):
+                row.ours = {key: call for key, call in row.ours.items() if key in ("exact", "1 thread")}
+            ours, others = measure(row, options.only_exact, options.repeats, seen)
+            del row
             verdict = " | "
             if others:
                 shown = sorted(others, key=others.__getitem__)[: 2 if group == "gpu" else 1]
@@ -74,8 +79,9 @@ def main() -> None:
             print(f"| {name} | {' | '.join(figure(ours.get(column)) for column in COLUMNS)} | {verdict} |", flush=True)
         if gains:
             print(
-                f"\nAgainst the fastest peer: geometric mean {geometric_mean(gains):.1f}x, worst row {min(gains):.2f}x. "
-                f"Against `atomic`: {geometric_mean(over_atomic):.1f}x."
+                f"\nAgainst the fastest peer: geometric mean {geometric_mean(gains):.1f}x, "
+                f"worst row {min(gains):.2f}x. "
+                + (f"Against `atomic`: {geometric_mean(over_atomic):.1f}x." if over_atomic else "")
             )
 
 

@@ -92,7 +92,7 @@ def histogram(problem: Problem, spacing: str) -> Calls:
     span = (edges[0], edges[-1])
 
     def boost(threads: int | None, storage: Any) -> Any:
-        bare = {"underflow": False, "overflow": False}
+        bare: dict[str, Any] = {"underflow": False, "overflow": False}
         axis: Any = bh.axis.Variable(edges, **bare)
         if spacing != "explicit":
             axis = bh.axis.Regular(

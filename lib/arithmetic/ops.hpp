@@ -2,6 +2,7 @@
 // and `mean` is two sums.
 #pragma once
 
+#include <cmath>
 #include <limits>
 #include <scatter/options.hpp>
 #include <type_traits>
@@ -26,7 +27,7 @@ SCATTER_INLINE T quiet_nan() {
 template <class T>
 SCATTER_INLINE T canonical(T value) {
   if constexpr (std::is_floating_point_v<T>)
-    return value != value ? quiet_nan<T>() : value;
+    return std::isnan(value) ? quiet_nan<T>() : value;
   else
     return value;
 }
@@ -80,7 +81,7 @@ struct Extreme : Defaults {
   SCATTER_INLINE static T apply(T x, T v, T /*operand*/) {
     if (Least ? x < v : x > v) return x;
     if constexpr (std::is_floating_point_v<T>) {
-      if (x != x || v != v) return quiet_nan<T>();
+      if (std::isnan(x) || std::isnan(v)) return quiet_nan<T>();
       // Equal values can differ in the sign of a zero.
       const auto a = bit_cast<BitsOf<T>>(x), b = bit_cast<BitsOf<T>>(v);
       if (x == v) return bit_cast<T>(Least ? a | b : a & b);

@@ -16,7 +16,7 @@ SCATTER_INLINE const double* load_coordinates(const Column& column, double last_
   fill_lanes(buffer, n, [=](int i) {
     const TwoDoubles x = two_doubles(word[i], is_unsigned);
     const double floor = x.rest < 0 ? step_from(x.nearest, -1) : x.nearest;
-    return (x.rest != 0) & (floor == last_edge) ? step_from(floor, 1) : floor;
+    return ((x.rest != 0) & (floor == last_edge)) ? step_from(floor, 1) : floor;
   });
   return buffer;
 }

@@ -21,7 +21,8 @@ SCATTER_INLINE const T* load_from(const std::byte* start, i64 stride, int n, T* 
   constexpr i64 kSize = sizeof(From);
   constexpr bool kCommon = std::is_floating_point_v<From> ? std::is_same_v<T, double> : std::is_same_v<From, T>;
   const bool aligned = reinterpret_cast<std::uintptr_t>(start) % kSize == 0;
-  if (stride == kSize) {
+  // A GPU always copies, so that its one value stays in a register.
+  if (!kOnGpu && stride == kSize) {
     if (std::is_same_v<From, T> && aligned) return reinterpret_cast<const T*>(start);
     fill_lanes(buffer, n, [=](int i) { return static_cast<T>(read_unaligned<From>(start + i * kSize)); });
   } else if (!kOnGpu && kCommon && aligned && stride == 2 * kSize) {

@@ -63,7 +63,7 @@ struct Grid {
 /// How a coordinate finds its bin.
 struct BinAxis {
   const double* edges = nullptr;  ///< the lower edge of each bin, then NaNs as far as a search can reach
- /// Without it the edges are linear. Else: the least bin for each value of `key`.
+                                  /// Without it the edges are linear. Else: the least bin for each value of `key`.
   const i32* table = nullptr;
   double lower = 0, upper = 0, step = 0;
   double key_origin = 0, key_scale = 0, last_key = 0;

@@ -69,7 +69,7 @@ SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Slots& slots, int
   i32 *tile = places.tile, *cell = places.cell;
   const int shift = tiling.shift;
   const i64 none = tiling.tiles, spare = tiling.cells;
- vectorised([=] {
+  vectorised([=] {
     SCATTER_SIMD
     for (int i = 0; i < n; ++i) {
       tile[i] = static_cast<i32>(slot[i] < 0 ? none : slot[i] >> shift);

@@ -14,6 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The cores that the process was given. They are noted before any library starts, because under
+/// OMP_PROC_BIND the OpenMP runtime then binds this thread to one of them.
+cpu_set_t allowed;
+void note_allowed_cores(int, char**, char**) { sched_getaffinity(0, sizeof allowed, &allowed); }
+[[gnu::section(".preinit_array"), gnu::used]] void (*const kAtStart)(int, char**, char**) = note_allowed_cores;
+
 /// The numbers that a file begins with. "max", or no such file, gives none.
 std::vector<i64> numbers_in(const fs::path& file) {
   std::ifstream stream(file);
@@ -58,9 +64,6 @@ std::optional<i64> count_in_environment(const char* name) {
 }
 
 int default_threads(const World& world) {
-  cpu_set_t allowed;
-  CPU_ZERO(&allowed);
-  sched_getaffinity(0, sizeof allowed, &allowed);
   std::vector<i64> ranks_on_core(CPU_SETSIZE);
   for (std::size_t core = 0; core < CPU_SETSIZE; ++core) ranks_on_core[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
   world.sum_on_node(ranks_on_core);

@@ -20,7 +20,7 @@ template <class T>
 void unify_nans(const Context& context, T* cells, i64 count) {
   for_each_index(
       context, "scatter::unify_nans", count, KOKKOS_LAMBDA(i64 i) {
-        if (cells[i] != cells[i]) cells[i] = quiet_nan<T>();
+        if (std::isnan(cells[i])) cells[i] = quiet_nan<T>();
       });
 }
 

@@ -79,8 +79,9 @@ std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
       if (recipe.op == Op::max) return std::make_unique<ScatterViewEngine<T, op::Max, kx::ScatterMax>>(context, recipe);
     }
     if constexpr (kScatterViewMultiplies) {
- if (recipe.op == Op::mul) return std::make_unique<ScatterViewEngine<W, op::Mul, kx::ScatterProd>>(context, recipe);
- }
+      if (recipe.op == Op::mul)
+        return std::make_unique<ScatterViewEngine<W, op::Mul, kx::ScatterProd>>(context, recipe);
+    }
     return std::make_unique<ScatterViewEngine<W, op::Add, kx::ScatterSum>>(context, recipe);
   });
 }

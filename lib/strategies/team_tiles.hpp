@@ -70,7 +70,7 @@ struct TeamTileKernel {
     const StandardArithmetic arithmetic;
 #endif
     const auto tile_cells = static_cast<int>(tiling.cells);
-    Word* const scratch = Scratch(team.team_scratch(kLevel), tile_cells * cells.words).data();
+    Word* const scratch = Scratch(team.team_scratch(int{kLevel}), tile_cells * cells.words).data();
     const i64 last = lesser(rows.source.rows, (team.league_rank() + 1) * rows_per_team);
     const int lane = team.league_rank() % kGpuLanes;
     for (i64 first = team.league_rank() * rows_per_team; first < last && rows.tile_of(first) < tiling.tiles;) {

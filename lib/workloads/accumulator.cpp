@@ -80,6 +80,7 @@ struct Accumulator::State {
   }
 
   Array add_batch() {
+    has_rows = true;
     Array previous;
     for (std::size_t s = 0; s < engines.size(); ++s) {
       const Recipe& recipe = plan.stages[s].recipe;
@@ -113,7 +114,7 @@ struct Accumulator::State {
   void reset() {
     for (const auto& engine : engines) engine->reset();
     totals.reset();
-    unchecked = has_pivots = false;
+    unchecked = has_pivots = has_rows = false;
   }
 
   Workload workload;
@@ -125,7 +126,7 @@ struct Accumulator::State {
   std::vector<std::unique_ptr<Engine>> engines;
   Source batch;
   Buffer previous_values;
-  bool unchecked = false, has_pivots = false;
+  bool unchecked = false, has_pivots = false, has_rows = false;
 };
 
 Accumulator::Accumulator(const Workload& workload, const Settings& settings, const Instance* instance)
@@ -139,6 +140,7 @@ void Accumulator::start_from(const Column& initial, i64 first_slot) {
   State& state = *state_;
   const Plan& plan = state.plan;
   if (plan.source.mapping != Mapping::index) throw UsageError("only a scatter has initial values");
+  if (state.has_rows) throw UsageError("initial values must come before the rows");
   if (initial.components != 1 && initial.components != plan.value_components)
     throw Error("'initial' needs one component, or as many as the values");
   if (initial.is_array() && (first_slot < 0 || first_slot + initial.rows > plan.source.all_slots))
@@ -160,7 +162,10 @@ void Accumulator::start_from(const Column& initial, i64 first_slot) {
   slots.layout.append(Term::value, plan.value_components);
   slots.tally = state.totals.tally();
   state.fit_values(slots);
-  for (const auto& engine : state.engines) engine->start_from(slots);
+  const bool zero = !initial.is_array() && initial.constant == 0;
+  for (std::size_t s = 0; s < plan.stages.size(); ++s) {
+    if (!zero || plan.stages[s].recipe.op != Op::add) state.engines[s]->start_from(slots);
+  }
   if (state.totals.take_fault() != kNoFault) throw Error("a value of 'initial' does not fit the dtype");
 }
 

@@ -25,7 +25,7 @@ Interval integer_interval(Type column, Real low, Real high) {
 }
 
 Interval interval_of(const Cut& cut, Type column) {
-  constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Real low = -kInfinity, high = kInfinity;
   bool empty = false;
   // Strict bounds become the next number that the column can hold.

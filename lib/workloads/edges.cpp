@@ -121,7 +121,8 @@ BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, 
   const double first = edges[1], last = edges[edges.size() - 2];
   for (const bool from_bits : {false, true}) {
     axis.key_from_bits = from_bits;
-    axis.last_key = static_cast<double>(std::min<i64>(std::max(i64{4} * axis.bins, std::min<i64>(i64{64} * axis.bins, 32768)), i64{1} << 22));
+    axis.last_key = static_cast<double>(
+        std::min<i64>(std::max(i64{4} * axis.bins, std::min<i64>(i64{64} * axis.bins, 32768)), i64{1} << 22));
     const double width = axis.measure(last) - axis.measure(first);
     const bool usable = width > 0 && std::isfinite(width) && std::isfinite(axis.last_key / width);
     axis.key_origin = usable ? axis.measure(first) : 0;

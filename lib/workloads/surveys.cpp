@@ -98,7 +98,7 @@ std::vector<std::array<double, 2>> extents_of(const Context& context, const Sour
               i64 low = none;
               for (int i = 0; i < n; ++i) {
                 const double value = rest != nullptr && sign * rest[i] < 0 ? step_from(sign * x[i], -1) : sign * x[i];
-                low = lesser(low, (keep[i] != 0) & (std::fabs(value) <= std::numeric_limits<double>::max())
+                low = lesser(low, ((keep[i] != 0) & (std::fabs(value) <= std::numeric_limits<double>::max()))
                                       ? ordered(bit_cast<i64>(value))
                                       : none);
               }

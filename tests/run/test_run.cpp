@@ -15,6 +15,17 @@ Outcome run(const Folder& folder, const std::string& result, const std::string& 
   return folder.run({command, "job.yaml", "--threads", "2"});
 }
 
+TEST_CASE("binding threads to cores does not reduce their number") {
+  const Folder folder;
+  folder.write<i32>("in.h5", "/i", {0});
+  folder.write_text("job.yaml", "input: in.h5\noutput: out.h5\nresults:\n  r: {kind: scatter, index: /i}\n");
+  const auto threads = [&](const Words& environment) {
+    REQUIRE(folder.run({"run", "job.yaml"}, 0, environment).status == 0);
+    return folder.number_attribute("out.h5", "/", "threads");
+  };
+  CHECK(threads({"OMP_PROC_BIND=spread", "OMP_PLACES=threads"}) == threads({}));
+}
+
 TEST_CASE("a bad row is named by its file, dataset and row in that file") {
   const Folder folder;
   folder.write<i32>("in.0.h5", "/i", {0, 0, 0});

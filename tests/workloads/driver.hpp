@@ -65,10 +65,9 @@ std::vector<T> as(const std::vector<std::byte>& bytes) {
 template <class T>
 i64 first_difference(const std::vector<std::byte>& got, const std::vector<T>& want) {
   if (got.size() != want.size() * sizeof(T)) return std::ssize(want);
-  if (want.empty() || std::memcmp(got.data(), want.data(), got.size()) == 0) return -1;
-  i64 at = 0;
-  while (std::memcmp(got.data() + at * sizeof(T), want.data() + at, sizeof(T)) == 0) ++at;
-  return at;
+  const auto* bytes = reinterpret_cast<const std::byte*>(want.data());
+  if (want.empty() || std::memcmp(got.data(), bytes, got.size()) == 0) return -1;
+  return (std::mismatch(got.begin(), got.end(), bytes).first - got.begin()) / static_cast<i64>(sizeof(T));
 }
 
 /// A real number with enough bits to hold any sum of products of a few doubles.

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "driver.hpp"
 
@@ -10,6 +11,7 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN(), kInf = std::nu
 
 std::vector<i64> any_indices(Random& random, i64 rows, i64 size) {
   std::vector<i64> index;
+  index.reserve(rows);
   const i64 pattern = below(random, 3);
   for (i64 row = 0; row < rows; ++row)
     index.push_back(below(random, pattern == 1 ? 1 + size / (1 + below(random, 200)) / 50 : size));
@@ -19,7 +21,7 @@ std::vector<i64> any_indices(Random& random, i64 rows, i64 size) {
 
 template <class Value, class Sum>
 void check_random_sum(Random& random) {
-  const i64 rows = pick<i64>(random, {0, 1, 300, 20'000}), size = pick<i64>(random, {1, 7, 3000, 300'000});
+  const i64 rows = pick<i64>(random, {0, 1, 300, 20'000}), size = pick<i64>(random, {1, 7, 3000, 300'000, 1'300'000});
   const int components = pick(random, {1, 1, 3});
   const double decades = sizeof(Value) == 4 || sizeof(Sum) == 4 ? pick(random, {0.0, 10.0, 76.0})
                                                                 : pick(random, {0.0, 30.0, size > 3000 ? 90.0 : 616.0});
@@ -86,6 +88,7 @@ void check_random_op(Random& random, Op op) {
 
   const auto small = [&](i64 count, i64 end) {
     std::vector<T> values;
+    values.reserve(count);
     for (i64 k = 0; k < count; ++k)
       values.push_back(static_cast<T>(op == Op::mul ? 1 + (below(random, rows / 5) == 0) : below(random, end)));
     return values;
@@ -226,6 +229,39 @@ TEST_CASE("a mean skips NaN on request, and is NaN where no row came") {
                                          {{.strategy = GENERATE(from_range(kStrategies)), .nan = Nan::skip}});
   CHECK(got[0] == 3);
   CHECK(std::isnan(got[1]));
+}
+
+TEST_CASE("an object is reused after a result, and leaves results that are still held alone") {
+  Random random(6);
+  const i64 size = GENERATE(50, 2'000'000);
+  Accumulator sums(ScatterOptions{size}, {.strategy = GENERATE(from_range(kStrategies))});
+  const std::vector<i64> index = any_indices(random, 20'000, size);
+  Uploader uploader;
+  const auto step = [&](double value) {
+    sums.add(uploader.upload({{.keys = {column(index)}, .values = value}})[0]);
+    return sums.take();
+  };
+  const auto total = [&](const Result& result) {
+    const Array host = to_host(result.values);
+    const auto* values = reinterpret_cast<const double*>(host.data.get());
+    return std::accumulate(values, values + size, 0.0);
+  };
+  const Result first = step(1);
+  CHECK(total(step(0x1p-900)) == 20'000 * 0x1p-900);
+  CHECK(total(step(3)) == 60'000);
+  CHECK((total(first) == 20'000 && first.counts.rows == 20'000));
+}
+
+TEST_CASE("crowded slots carry while their limbs lie side by side") {
+  Random random(7);
+  std::vector<i64> index(150'000);
+  for (i64& slot : index) slot = below(random, 3);
+  const std::vector<double> values(2 * index.size(), 1.9);
+  const auto got = as<double>(run(ScatterOptions{.size = 3, .components = 2},
+                                  {.keys = {column(index)}, .values = column(values, 2)}, {{.threads = 1}})
+                                  .values);
+  for (std::size_t cell = 0; cell < 6; ++cell)
+    CHECK(got[cell] == static_cast<double>(std::count(index.begin(), index.end(), cell / 2)) * values[0]);
 }
 
 TEST_CASE("very wide sums stay within a memory limit, or say what they take") {

@@ -83,7 +83,6 @@ class Buckets {
   [[nodiscard]] i64 rows() const;
   [[nodiscard]] i64 held_bytes() const { return pages_.held_bytes(); }
   void clear();
-  void release() { pages_.release(); }
 
   /// Bytes that buckets take beyond their records.
   static i64 slack_bytes(int workers, i64 tiles, i64 largest_record, i64 rows);

@@ -23,8 +23,9 @@ Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   const i64 limbs = std::min(usual_planes(recipe), 2 * source.layout.channels);
   // While the threads' copies fit in the last cache, they are cheaper than buckets.
   const i64 copy_limbs =
-      source.spreads() ? 256 * kKiB : std::clamp((getenv("W") ? 99999 : 2400) * kKiB / schedule.workers, 256 * kKiB, (getenv("W") ? atoi(getenv("W")) : 1200) * kKiB);
-  if (source.layout.slots * limbs <= copy_limbs) return make_tiling(source, kMaxCells);
+      source.spreads() ? 256 * kKiB : std::clamp(2400 * kKiB / schedule.workers, 256 * kKiB, 1200 * kKiB);
+  if (source.layout.slots * std::max<i64>(limbs, source.spreads() ? 1 : 2) <= copy_limbs)
+    return make_tiling(source, kMaxCells);
   const i64 capacity = std::max<i64>((source.spreads() ? 2 : 1) * kTileLimbs / limbs, 512);
   return make_tiling(source, capacity, 32, std::max(kMostTiles, source.layout.slots >> 20));
 }
@@ -108,10 +109,10 @@ class CpuSums final : public Engine {
       // Four layers advance together, so that most tiles meet their neighbours while these are still cached.
       const auto turn = [&](const Buckets::Task& task) {
         const TileIndex index = tiling_.index_of(task.tile);
-        return std::pair{index.along[0] / 4, index.along[1]};
+        return std::array{index.along[0] / 4, index.along[1], task.tile};
       };
       if (tiling_.axes[0].count > 1)
-        std::stable_sort(tasks.begin(), tasks.end(), [&](const auto& a, const auto& b) { return turn(a) < turn(b); });
+        std::sort(tasks.begin(), tasks.end(), [&](const auto& a, const auto& b) { return turn(a) < turn(b); });
       std::vector<std::atomic<int>> open_tasks(static_cast<std::size_t>(tiling_.tiles)),
           open_neighbours(open_tasks.size());
       const auto count = [](auto& counters, i64 tile) -> std::atomic<int>& {

@@ -58,7 +58,7 @@ void LaneTable::add(const PlaneWriter& writer, const TileRows& rows, const Layou
     return;
   }
   if (count_ > 0) rows.prefetch_cells(words_, lanes_for(count_), writer.cells());
- LimbBatch batches[kMostChannels];
+  LimbBatch batches[kMostChannels];
   for (int c = 0; c < layout.channels; ++c) {
     Planes& planes = sums[static_cast<std::size_t>(c)];
     // All parts but the last go straight to the planes.

@@ -72,11 +72,6 @@ void Pool::rewind() {
   }
 }
 
-void Pool::release() {
-  spare_.clear();
-  for (Worker& worker : workers_) worker = {};
-}
-
 i64 Pool::held_bytes() const {
   i64 bytes = 0;
   for (const Worker& worker : workers_) bytes += worker.held;

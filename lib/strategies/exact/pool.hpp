@@ -18,8 +18,6 @@ class Pool {
 
   /// Takes back all blocks, and keeps the memory.
   void rewind();
-  /// Takes back all blocks, and frees the memory.
-  void release();
 
   [[nodiscard]] i64 block_bytes() const { return block_bytes_; }
   [[nodiscard]] i64 held_bytes() const;

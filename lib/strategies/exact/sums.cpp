@@ -39,8 +39,9 @@ std::vector<i64> sample_exponents(const Context& context, Source rows) {
 bool counts_integers(const Recipe& recipe, const Source& rows, Term term) {
   const Payload payload(rows);
   const Column* column = payload.plain(term);
-  return !rows.spreads() &&
-         (!is_float(recipe.type) || term == Term::one || (column != nullptr && !is_float(column->type)));
+  // Initial values that are whole numbers say nothing of the rows to come.
+  const bool integers = column != nullptr && !is_float(column->type) && rows.mapping != Mapping::row_number;
+  return !rows.spreads() && (!is_float(recipe.type) || term == Term::one || integers);
 }
 
 }  // namespace
@@ -110,7 +111,9 @@ int usual_planes(const Recipe& recipe) {
   return planes;
 }
 
-void throw_overflow(Type type) { throw Error("a result does not fit " + name_of(type) + "; choose a wider dtype"); }
+void throw_overflow(Type type) {
+  throw Error("a result does not fit " + name_of(type) + "; choose a dtype that holds it, such as float64");
+}
 
 int origin_of_piece(const Piece& piece) {
   const bool counts_infinities = piece.exponent == kInfinityExponent || piece.exponent == kInfinityExponent + 1;

@@ -168,7 +168,8 @@ void add_limbs(const PlaneWriter& writer, const TileRows& rows, const LimbBatch&
 
 void add_slots(const PlaneWriter& writer, const TileRows& rows, const Channel& channel, Planes& sums) {
   if (!rows.payload.is_constant(channel.term)) {
-    return for_each_part(rows.payload, channel, rows.first, rows.n, sums.origin, rows.slot, [&](const LimbBatch& batch) { add_limbs(writer, rows, batch, sums); });
+    return for_each_part(rows.payload, channel, rows.first, rows.n, sums.origin, rows.slot,
+                         [&](const LimbBatch& batch) { add_limbs(writer, rows, batch, sums); });
   }
   // A constant is split once.
   for_each_part(rows.payload, channel, 0, 1, sums.origin, nullptr, [&](const LimbBatch& batch) {
@@ -177,8 +178,10 @@ void add_slots(const PlaneWriter& writer, const TileRows& rows, const Channel& c
       const i64 k = lowest_plane(left), amount = k == batch.plane[0] ? batch.low[0] : batch.high[0];
       i64* const plane = writer.plane(sums, k);
       rows.prefetch_cells(plane, 1, writer.cells());
-      if (rows.share_one_cell()) writer.add(sums, k, plane + cell[0], amount * rows.n);
-      else rows.ahead.during(rows.n, [&, cell, amount, plane](i64 i) { writer.add(sums, k, plane + cell[i], amount); });
+      if (rows.share_one_cell())
+        writer.add(sums, k, plane + cell[0], amount * rows.n);
+      else
+        rows.ahead.during(rows.n, [&, cell, amount, plane](i64 i) { writer.add(sums, k, plane + cell[i], amount); });
     }
   });
 }

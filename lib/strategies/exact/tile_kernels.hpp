@@ -18,8 +18,7 @@ struct TileRows {
 
   /// Past the second-level cache, a bare loop keeps more misses in flight than the additions would.
   void prefetch_cells(const i64* table, int width, i64 cells) const {
-    static const int kk = getenv("PC") ? atoi(getenv("PC")) : 1;
-    if (cells * width < 160 * kKiB || !kk) return;
+    if (cells * width < 160 * kKiB) return;
     SCATTER_UNROLL
     for (int i = 0; i < n; ++i) __builtin_prefetch(table + i64{cell[i]} * width, 1, 2);
   }

@@ -108,8 +108,8 @@ SCATTER_INLINE i64 carry_of_wrap(i64 amount) { return (amount < 0 ? -1 : 1) * (i
 
 /// Adds to a limb that other threads add to. Returns the carry for the next plane.
 SCATTER_INLINE i64 add_to_shared_limb(i64* limb, i64 amount) {
-  const auto before = static_cast<i64>(
-      Kokkos::atomic_fetch_add(reinterpret_cast<unsigned long long*>(limb), static_cast<unsigned long long>(amount)));
+  const auto before =
+      static_cast<i64>(Kokkos::atomic_fetch_add(reinterpret_cast<u64*>(limb), static_cast<u64>(amount)));
   return wrap_sign(before, amount, wrapping_add(before, amount)) < 0 ? carry_of_wrap(amount) : 0;
 }
 

@@ -112,6 +112,7 @@ class Accumulator {
 void validate(const Workload& workload, const Settings& settings = {});
 
 /// Bytes that an Accumulator needs for `rows` rows of ordinary values, added `batch` at a time.
+/// Few rows can need less than the sums of all cells, but `save` forms those: then pass a huge `rows`.
 std::int64_t memory_needed(const Workload& workload, const Settings& settings, std::int64_t rows, std::int64_t batch);
 
 /// Whether states that saw different rows can be joined, in any order, to the same bits.

@@ -26,6 +26,13 @@ if(Kokkos_DEVICES MATCHES CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   target_compile_options(scatter_kernels PRIVATE --fmad=false --expt-relaxed-constexpr)
 endif()
 
+# This uses long double, so it stays away from Kokkos and a GPU's compiler.
+add_library(scatter_bounds OBJECT workloads/bounds.cpp)
+scatter_configure(scatter_bounds)
+set_target_properties(scatter_bounds PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(scatter_bounds PRIVATE include)
+target_sources(scatter_kernels PRIVATE $<TARGET_OBJECTS:scatter_bounds>)
+
 # What other programs link: the kernels, and Kokkos for <scatter/scatter.hpp>.
 add_library(scatter INTERFACE)
 add_library(scatter::scatter ALIAS scatter)

@@ -1,59 +1,15 @@
 #include "workloads/binding.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "core/names.hpp"
 #include "mapping/load.hpp"
+#include "workloads/bounds.hpp"
 
 namespace scatter {
 namespace {
 
-/// Holds every int64, uint64 and double on the CPUs that we build for.
-using Real = long double;
-
-template <class T>
-Interval integer_interval(Real low, Real high) {
-  low = std::max<Real>(std::ceil(low), std::numeric_limits<T>::min());
-  high = std::min<Real>(std::floor(high), static_cast<Real>(std::numeric_limits<T>::max()));
-  if (!(low <= high)) return {1, 0};
-  return {static_cast<u64>(static_cast<T>(low)), static_cast<u64>(static_cast<T>(high))};
-}
-
-Interval integer_interval(Type column, Real low, Real high) {
-  return column == Type::uint64 ? integer_interval<u64>(low, high) : integer_interval<i64>(low, high);
-}
-
-Interval interval_of(const Cut& cut, Type column) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  Real low = -kInfinity, high = kInfinity;
-  bool empty = false;
-  // Strict bounds become the next number that the column can hold.
-  const auto bound = [&](const std::optional<Number>& number, int side, bool strict) {
-    if (!number) return;
-    // As in NumPy, `equals: 0.1` finds a float32 column's 0.1.
-    Real value = column == Type::float32 ? number->as<float>()
-                                         : (column == Type::float64 ? number->as<double>() : number->as<Real>());
-    empty = empty || std::isnan(value) || (strict && value == side * kInfinity);
-    if (strict && is_float(column))
-      value = std::nextafter(static_cast<double>(value), side * HUGE_VAL);
-    else if (strict)
-      value = side > 0 ? std::floor(value) + 1 : std::ceil(value) - 1;
-    if (side > 0)
-      low = std::max(low, value);
-    else
-      high = std::min(high, value);
-  };
-  bound(cut.above, 1, true);
-  bound(cut.at_least, 1, false);
-  bound(cut.equals, 1, false);
-  bound(cut.equals, -1, false);
-  bound(cut.at_most, -1, false);
-  bound(cut.below, -1, true);
-  if (empty) low = 1, high = 0;
-  if (!is_float(column)) return integer_interval(column, low, high);
-  return {bit_cast<u64>(static_cast<double>(low)), bit_cast<u64>(static_cast<double>(high))};
-}
+Interval interval_from(const Bounds& bounds) { return {bounds[0], bounds[1]}; }
 
 std::string text_at(const Context& context, const Column& column, i64 row) {
   u64 bits = column.constant;
@@ -81,7 +37,7 @@ void bind_columns(const Rows& rows, const Settings& settings, Source& source) {
   for (const Column& column : rows.cuts) {
     if (column.components != 1) throw Error("a cut takes one number for each row");
     source.passing[source.cut_count] =
-        interval_of(settings.where[static_cast<std::size_t>(source.cut_count)], column.type);
+        interval_from(bounds_of(settings.where[static_cast<std::size_t>(source.cut_count)], column.type));
     source.cuts[source.cut_count++] = column;
   }
   source.skip_nan = settings.nan == Nan::skip;
@@ -133,10 +89,7 @@ void require_fit(Type type, bool any_integer_fits, Source& source) {
       column = static_cast<i64>(value);
     }
     checked = !any_integer_fits && column.type != type;
-    with_type(type, [&]<class T>(T) {
-      range = integer_interval(column.type, static_cast<Real>(std::numeric_limits<T>::min()),
-                               static_cast<Real>(std::numeric_limits<T>::max()));
-    });
+    range = interval_from(bounds_of(type, column.type));
   };
   check(source.values, source.check_values, source.value_range);
   check(source.operand, source.check_operand, source.operand_range);

@@ -4,15 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-# A call that takes longer than this is not repeated: its first-time costs no longer matter.
-LONG_SECONDS = 0.7
-
-
-def wake_free_memory() -> None:
-    """A virtual machine hands idle pages back to its host, and whoever needs them next pays for that."""
-    np.ones(2**31, np.uint8)
+# A call that takes longer than this is not repeated.
+LONG_SECONDS = 1.5
 
 
 def once(call: Callable[[], Any]) -> tuple[float, Any]:
@@ -30,13 +23,16 @@ def best_time(call: Callable[[], Any]) -> float:
 def best_times(
     calls: dict[str, Callable[[], Any]], repeats: int, inspect: Callable[[str, Any], None], compiled: set[str]
 ) -> dict[str, float]:
-    """The least time of each call. `compiled` names calls whose first run says nothing."""
+    """The least time of each call. `compiled` names calls whose first run says nothing.
+
+    A call's runs follow each other, because a virtual machine hands idle pages back to its host and
+    whoever needs them next pays for that.
+    """
     best: dict[str, float] = {}
     for name, call in calls.items():
-        wake_free_memory()
         best[name], result = once(call)
         for turn in range(1, repeats):
-            if best[name] * turn < LONG_SECONDS or (turn == 1 and name in compiled):
+            if best[name] * turn**2 < LONG_SECONDS or (turn == 1 and name in {"exact", *compiled}):
                 del result
                 seconds, result = once(call)
                 best[name] = min(best[name], seconds)

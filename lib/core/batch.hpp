@@ -79,17 +79,17 @@ enum class VectorUnit : std::uint8_t { sse2, avx2, avx512 };
 /// The widest that this CPU has, or that SCATTER_VECTOR_UNIT allows.
 extern const VectorUnit vector_unit;
 
+// The loop comes by value, so that its stores cannot alias its captures. A copy made here would read them with one
+// wide load, which waits until all earlier work has retired.
 template <class Loop>
 [[gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512dq,avx512vl,avx512bw"), gnu::flatten, gnu::noinline]] auto with_avx512(
-    const Loop& loop) {
-  const Loop local = loop;
-  return local();
+    Loop loop) {
+  return loop();
 }
 
 template <class Loop>
-[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten, gnu::noinline]] auto with_avx2(const Loop& loop) {
-  const Loop local = loop;
-  return local();
+[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten, gnu::noinline]] auto with_avx2(Loop loop) {
+  return loop();
 }
 
 /// Runs `loop`, compiled for the vector unit of the CPU at hand. It should capture by value.

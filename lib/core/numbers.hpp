@@ -35,6 +35,12 @@ decltype(auto) with_type(Type type, Visit&& visit) {
   }
 }
 
+/// Calls `visit` with `value` as a compile-time constant. False if it is none of `Choices`. For host code.
+template <int... Choices, class Visit>
+bool with_constant(i64 value, const Visit& visit) {
+  return ((value == Choices && (visit(std::integral_constant<int, Choices>{}), true)) || ...);
+}
+
 /// Such as "1.5 GiB".
 std::string format_bytes(i64 bytes);
 

@@ -19,7 +19,12 @@ SCATTER_INLINE const i64* locate_indices(const Source& source, int lane, i64 fir
   const i64* index = load<i64>(source.keys[0], 0, first, n, buffer);
   const i64 size = source.all_slots;
   const auto in_range = [=](int i) { return static_cast<u64>(index[i]) < static_cast<u64>(size); };
-  if (sum_lanes(n, [=](int i) { return static_cast<i64>(in_range(i)); }) == n) return index;
+  const u64 largest = vectorised([=] {
+    u64 most = 0;
+    for (int i = 0; i < n; ++i) most = greater(most, static_cast<u64>(index[i]));
+    return most;
+  });
+  if (largest < static_cast<u64>(size)) return index;
   if (source.out_of_range == OutOfRange::wrap) {
     const bool is_unsigned = source.keys[0].type == Type::uint64;
     for (int i = 0; i < n; ++i) {

@@ -181,6 +181,14 @@ struct Source {
     part.tally.first_row += first;
     return part;
   }
+
+  /// At most `count` rows, spread evenly through these.
+  [[nodiscard]] Source sample(i64 count) const {
+    Source few = *this;
+    few.rows = lesser(rows, count);
+    few.for_each_array([&](Column& column) { column.row_stride *= greater<i64>(rows / count, 1); });
+    return few;
+  }
 };
 
 }  // namespace scatter

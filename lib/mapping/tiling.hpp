@@ -64,8 +64,7 @@ struct TilePlaces {
   Lanes<i32> tile, cell;
 };
 
-SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Slots& slots, int n, TilePlaces& places) {
-  const i64* slot = slots.slot;
+SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const i64* slot, int n, TilePlaces& places) {
   i32 *tile = places.tile, *cell = places.cell;
   const int shift = tiling.shift;
   const i64 none = tiling.tiles, spare = tiling.cells;

@@ -14,7 +14,7 @@ void list_tiles(const Context& context, const Source& source, const Tiling& tili
         } else {
           Slots slots;
           locate_slots(source, lane, first, n, slots);
-          place_in_tiles(tiling, slots, n, places);
+          place_in_tiles(tiling, slots.slot, n, places);
         }
         for (int i = 0; i < n; ++i)
           keys[first + i] = static_cast<u64>(places.tile[i]) << BinnedRows::kRowBits | static_cast<u64>(first + i);

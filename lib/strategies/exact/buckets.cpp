@@ -44,11 +44,28 @@ i64 Buckets::page_capacity() const {
   return records % kBatch < records / 8 ? records / kBatch * kBatch : records;
 }
 
+void Buckets::give_homes(std::byte* memory, i64 bytes, i64 bytes_per_tile) {
+  homes_ = memory;
+  all_home_bytes_ = bytes;
+  home_bytes_ = bytes_per_tile;
+  home_used_ = std::vector<std::atomic<i64>>(static_cast<std::size_t>(tiles_));
+}
+
+std::byte* Buckets::take_page(int worker, i64 tile) {
+  if (homes_ != nullptr && tile < tiles_) {
+    const i64 bytes = pages_.block_bytes(), start = tile * home_bytes_;
+    // Homes are a power of two apart, so each starts at another cache set.
+    const i64 at = start + tile % 61 * 64 + home_used_[static_cast<std::size_t>(tile)].fetch_add(bytes);
+    if (at + bytes <= std::min(start + home_bytes_, all_home_bytes_)) return homes_ + at;
+  }
+  return pages_.take(worker);
+}
+
 [[gnu::noinline]] void Buckets::turn_page(int worker, i64 tile) {
   Worker& mine = workers_[static_cast<std::size_t>(worker)];
   Chain& chain = mine.chains[static_cast<std::size_t>(tile)];
   if (tile < tiles_ || chain.last == nullptr) {
-    std::byte* page = pages_.take(worker);
+    std::byte* page = take_page(worker, tile);
     link_of(page) = nullptr;
     (chain.last != nullptr ? link_of(chain.last) : chain.first) = page;
     chain.last = page;
@@ -107,6 +124,12 @@ i64 Buckets::rows() const {
   return rows;
 }
 
+bool Buckets::has_rows(const Task& task) const {
+  return std::any_of(workers_.begin() + task.first_worker, workers_.begin() + task.last_worker, [&](const Worker& one) {
+    return one.rows > 0 && one.chains[static_cast<std::size_t>(task.tile)].pages > 0;
+  });
+}
+
 std::vector<Buckets::Task> Buckets::tasks(bool split) const {
   const auto workers = static_cast<int>(workers_.size());
   const i64 most_pages = std::max<i64>(rows() / page_capacity() / (i64{8} * workers), 16);
@@ -144,6 +167,7 @@ void Buckets::for_each_page(const Task& task, const std::function<void(const Pag
 
 void Buckets::clear() {
   for (Worker& worker : workers_) worker.rows = 0;
+  for (std::atomic<i64>& used : home_used_) used.store(0, std::memory_order_relaxed);
   pages_.rewind();
 }
 

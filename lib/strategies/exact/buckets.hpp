@@ -66,6 +66,11 @@ class Buckets {
 
   Buckets(const Context& context, i64 tiles, i64 largest_record);
 
+  /// Lends each tile an equal stretch of `memory` for its pages, until `forget_homes`. The last may be shorter.
+  void give_homes(std::byte* memory, i64 bytes, i64 bytes_per_tile);
+  void forget_homes() { homes_ = nullptr; }
+  [[nodiscard]] bool has_homes() const { return homes_ != nullptr; }
+
   /// Only while there are no rows.
   void set_record_bytes(i64 bytes) { record_bytes_ = bytes; }
 
@@ -80,6 +85,7 @@ class Buckets {
   /// Visits a task's pages in the order in which their rows came.
   void for_each_page(const Task& task, const std::function<void(const Page&)>& visit) const;
 
+  [[nodiscard]] bool has_rows(const Task& task) const;
   [[nodiscard]] i64 rows() const;
   [[nodiscard]] i64 held_bytes() const { return pages_.held_bytes(); }
   void clear();
@@ -103,6 +109,7 @@ class Buckets {
   };
 
   [[nodiscard]] i64 page_capacity() const;
+  std::byte* take_page(int worker, i64 tile);
   void turn_page(int worker, i64 tile);
   template <i64 HeadBytes, i64 FieldBytes>
   void append_sized(int worker, const i32* tile, int n, const std::byte* heads, const Column& field,
@@ -112,6 +119,10 @@ class Buckets {
   i64 record_bytes_ = 1;
   Pool pages_;
   std::vector<Worker> workers_;
+  std::byte* homes_ = nullptr;
+  i64 home_bytes_ = 0, all_home_bytes_ = 0;
+  /// How much of each tile's home its pages have taken.
+  std::vector<std::atomic<i64>> home_used_;
 };
 
 }  // namespace scatter

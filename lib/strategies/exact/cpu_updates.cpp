@@ -104,7 +104,7 @@ class CpuUpdates final : public InPlaceEngine {
       RecordPlaces records;
       Lanes<i32> numbers;
       locate_slots(rows, worker, first, n, slots);
-      place_in_tiles(tiling_, slots, n, places);
+      place_in_tiles(tiling_, slots.slot, n, places);
       buckets_.append(worker, places.tile, n, places.cell, kValuesAt, rows.values.slice(first, n), records, ahead);
       fill_lanes<i32>(numbers, n, [=](int i) { return static_cast<i32>(first) + i; });
       if (previous != nullptr) records.put<i32>(row_at, numbers, n);

@@ -150,11 +150,7 @@ class GpuSums final : public Engine {
   void start_from(const Source& slots) override { add(slots, nullptr); }
 
   void add(const Source& rows, std::byte* /*previous*/) override {
-    if (origins_.empty()) {
-      Source all_channels = rows;
-      all_channels.layout = recipe_.source.layout;
-      origins_ = choose_origins(context_, recipe_, all_channels);
-    }
+    if (origins_.empty()) origins_ = choose_origins(context_, recipe_, rows);
     const std::vector<u64> reached = planes_reached(context_, rows, origins_);
     int deepest = 1;
     for (std::size_t c = 0; c < reached.size(); ++c) {
@@ -216,8 +212,7 @@ class GpuSums final : public Engine {
   }
 
   void load(const Piece& piece) override {
-    const int origin = origin_of_piece(piece);
-    if (origins_.empty()) origins_.assign(channels(), is_float(recipe_.type) ? origin : kIntegerOrigin);
+    adopt_origins(recipe_, piece, origins_);
     const auto c = static_cast<std::size_t>(piece.channel);
     for (int half = 0; half < 2; ++half)
       provide(c, u64{3} << limbs_of_word(1, piece.exponent, half, origins_[c]).plane);

@@ -7,6 +7,19 @@
 namespace scatter {
 
 class Lookahead {
+  static constexpr int kMostLines = 8;
+
+  /// One of the cache lines that kRows rows take.
+  struct Line {
+    const std::byte* next;
+    i64 step;
+
+    SCATTER_INLINE void ask() {
+      __builtin_prefetch(next, 0, 3);
+      next += step;
+    }
+  };
+
  public:
   static constexpr int kRows = 8;
 
@@ -17,28 +30,51 @@ class Lookahead {
 
   /// Wants the input of the batch that starts at row `first`.
   Lookahead(const Source& source, i64 first) {
+    const std::byte* last_start = nullptr;
     const auto want_rows = [&](const Column& column) {
       const std::byte* start = column.data + (first + kBatch <= column.rows ? first * column.row_stride : 0);
       // The components of one array share their cache lines.
-      const bool known = count_ > 0 && start >= streams_[count_ - 1].next && start < streams_[count_ - 1].next + 64;
-      if (first + kBatch <= column.rows && column.row_stride <= 64 && !known) want(start, kBatch * column.row_stride);
+      const bool known = start >= last_start && start < last_start + 64;
+      if (first + kBatch > column.rows || column.row_stride > 64 || known) return;
+      want(start, kBatch * column.row_stride);
+      last_start = start;
     };
     for (int k = 0; k < source.key_count; ++k) want_rows(source.keys[k]);
     want_rows(source.weights);
     want_rows(source.values);
   }
 
-  /// The prefetches that belong to kRows rows from `row` on.
-  SCATTER_INLINE void ask(int row) const {
-    for (int s = 0; s < count_; ++s) streams_[s].ask(row);
-  }
+  /// Makes the prefetches, kRows rows at a time. Its copy of the first two lines stays in registers.
+  class Cursor {
+   public:
+    SCATTER_INLINE explicit Cursor(const Lookahead& all)
+        : all_(all), first_(all.lines_[0]), second_(all.lines_[1]), more_(all.count_ > 2) {}
+
+    SCATTER_INLINE void ask() {
+      first_.ask();
+      second_.ask();
+      if (!more_) return;
+      SCATTER_UNROLL
+      for (int s = 2; s < kMostLines; ++s) {
+        if (s == all_.count_) break;
+        __builtin_prefetch(all_.lines_[s].next + turn_ * all_.lines_[s].step, 0, 3);
+      }
+      ++turn_;
+    }
+
+   private:
+    const Lookahead& all_;
+    Line first_, second_;
+    bool more_;
+    i64 turn_ = 0;
+  };
 
   /// Calls body(i) for each row, with the prefetches between rows if no loop has made them yet.
   template <class Body>
   SCATTER_INLINE void during(int n, const Body& body) {
     int i = 0;
-    for (; count_ > 0 && i + kRows <= n; i += kRows) {
-      ask(i);
+    for (Cursor cursor(*this); count_ > 0 && i + kRows <= n; i += kRows) {
+      cursor.ask();
       SCATTER_UNROLL
       for (int k = 0; k < kRows; ++k) body(i + k);
     }
@@ -48,22 +84,15 @@ class Lookahead {
   }
 
  private:
-  struct Stream {
-    const std::byte* next;
-    i64 bytes_per_row;
-
-    SCATTER_INLINE void ask(int row) const {
-      const std::byte* start = next + row * bytes_per_row;
-      __builtin_prefetch(start, 0, 2);
-      for (i64 offset = 64; offset < kRows * bytes_per_row; offset += 64) __builtin_prefetch(start + offset, 0, 2);
-    }
-  };
-
   void want(const std::byte* start, i64 bytes) {
-    if (count_ < 4 && bytes > 0) streams_[count_++] = {start, ceil_div(bytes, kBatch)};
+    const i64 step = kRows * ceil_div(bytes, kBatch);
+    for (i64 offset = 0; offset < step && count_ < kMostLines; offset += 64) lines_[count_++] = {start + offset, step};
+    if (count_ == 1) lines_[1] = lines_[0];
   }
 
-  Stream streams_[4];
+  /// Lines that are not wanted stay on a byte that is cached.
+  static constexpr std::byte kNothing{};
+  Line lines_[kMostLines] = {{&kNothing, 0}, {&kNothing, 0}};
   int count_ = 0;
 };
 

@@ -32,8 +32,8 @@ class RecordFormat {
     alignas(64) u32 narrow[4 * kBatch];
     alignas(64) u64 wide[4 * kBatch];
     const void* heads = places.cell;
-    if (head_bytes_ == 16) heads = pack(places.cell, fraction, n, narrow);
-    if (head_bytes_ == 32) heads = pack(places.cell, fraction, n, wide);
+    if (fraction != nullptr && head_bytes_ == 16) heads = pack(places.cell, fraction, n, narrow);
+    if (fraction != nullptr && head_bytes_ == 32) heads = pack(places.cell, fraction, n, wide);
     RecordPlaces records;
     const bool both = rows.weights.is_array() && rows.values.is_array();
     buckets.append(worker, places.tile, n, heads, head_bytes_,

@@ -8,11 +8,8 @@ namespace {
 constexpr i64 kSampleRows = 1024;
 constexpr i64 kNoExponent = 1 << 20;
 
-/// For each channel, the least exponent and the negated greatest, over rows spread through the batch.
-std::vector<i64> sample_exponents(const Context& context, Source rows) {
-  const i64 step = std::max<i64>(rows.rows / kSampleRows, 1);
-  rows.rows = std::min(rows.rows, kSampleRows);
-  rows.for_each_array([&](Column& column) { column.row_stride *= step; });
+/// For each channel, the least exponent and the negated greatest.
+std::vector<i64> sample_exponents(const Context& context, const Source& rows) {
   const i64 count = i64{2} * rows.layout.channels;
   Buffer buffer;
   i64* const least = context.reserve<i64>(buffer, "a sample", count);
@@ -46,7 +43,9 @@ bool counts_integers(const Recipe& recipe, const Source& rows, Term term) {
 
 }  // namespace
 
-std::vector<int> choose_origins(const Context& context, const Recipe& recipe, const Source& rows) {
+std::vector<int> choose_origins(const Context& context, const Recipe& recipe, const Source& first_rows) {
+  Source rows = first_rows.sample(kSampleRows);
+  rows.layout = recipe.source.layout;
   const std::vector<i64> exponents = sample_exponents(context, rows);
   std::vector<int> origins;
   for (int c = 0; c < rows.layout.channels; ++c) {
@@ -115,12 +114,15 @@ void throw_overflow(Type type) {
   throw Error("a result does not fit " + name_of(type) + "; choose a dtype that holds it, such as float64");
 }
 
-int origin_of_piece(const Piece& piece) {
+void adopt_origins(const Recipe& recipe, const Piece& piece, std::vector<int>& origins) {
   const bool counts_infinities = piece.exponent == kInfinityExponent || piece.exponent == kInfinityExponent + 1;
   const i64 end = kCommonOrigin + i64{kLimbBits} * (kInfinityPlane - 1);
   if (!counts_infinities && (piece.exponent <= kCommonOrigin || piece.exponent >= end))
     throw Error("the saved state is damaged");
-  return counts_infinities ? kIntegerOrigin : origin_aligned_to(static_cast<int>(piece.exponent));
+  if (!origins.empty()) return;
+  const bool whole = counts_infinities || !is_float(recipe.type);
+  origins.assign(static_cast<std::size_t>(recipe.source.layout.channels),
+                 whole ? kIntegerOrigin : origin_aligned_to(static_cast<int>(piece.exponent)));
 }
 
 }  // namespace scatter

@@ -38,7 +38,7 @@ SCATTER_INLINE PlacedWeight place_weight(double weight, int precision, int origi
 
 /// An origin for each channel, at which terms like a sample of these rows take the fewest planes. It
 /// affects speed and memory, never a result.
-std::vector<int> choose_origins(const Context& context, const Recipe& recipe, const Source& rows);
+std::vector<int> choose_origins(const Context& context, const Recipe& recipe, const Source& first_rows);
 
 /// For each channel, the planes that the rows add to.
 std::vector<u64> planes_reached(const Context& context, const Source& rows, const std::vector<int>& origins);
@@ -77,8 +77,8 @@ constexpr i64 exponent_of_plane(int plane, int origin) {
   return plane >= kInfinityPlane ? kInfinityExponent + plane - kInfinityPlane : origin + i64{kLimbBits} * plane;
 }
 
-/// The origin that suits a saved plane. Throws if no plane has that exponent.
-int origin_of_piece(const Piece& piece);
+/// Sets origins that suit a saved plane, unless there are some. Throws if no plane has its exponent.
+void adopt_origins(const Recipe& recipe, const Piece& piece, std::vector<int>& origins);
 
 /// Half 0 or 1 of a saved word, as limbs.
 SCATTER_INLINE Limbs limbs_of_word(i64 word, i64 exponent, int half, int origin) {

@@ -89,10 +89,11 @@ bool spread_quickly(const TileRows& rows, const WeightBatch& weights, const Tili
       for (int z = 0; z < kLanes; ++z) along[i * kLanes + z] = z < Width ? share->weight[2][z][i] : 0;
     }
     WrapWatch<kLanes> watch;
+    Lookahead::Cursor cursor(*ahead);
     for (int turn = 0; turn < kBatch; ++turn) {
       // Neighbours in ordered input overlap, and a load would wait for the store before it.
       const i64 i = turn * 97 % kBatch;
-      if (turn % Lookahead::kRows == 0) ahead->ask(turn);
+      if (turn % Lookahead::kRows == 0) cursor.ask();
       if (i >= n) continue;
       const i64 k = Narrow || weight->units[i] == 0 ? some_plane : weight->plane[i];
       const PlacedWeight placed{0, k, weight->shift[i], 0, 0};

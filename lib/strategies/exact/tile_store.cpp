@@ -4,6 +4,23 @@
 #include <utility>
 
 namespace scatter {
+namespace {
+
+/// Adds `source` to `target` and zeroes it, but for the limbs that would wrap. Returns whether any are left.
+SCATTER_INLINE bool move_unless_wrapping(i64* source, i64* target, i64 count) {
+  i64 any = 0;
+  SCATTER_SIMD
+  for (i64 i = 0; i < count; ++i) {
+    const i64 amount = source[i], limb = target[i];
+    const i64 left = amount & wrap_sign(limb, amount, wrapping_add(limb, amount)) >> 63;
+    target[i] = limb + (amount - left);
+    source[i] = left;
+    any |= left;
+  }
+  return any != 0;
+}
+
+}  // namespace
 
 i64* PlaneWriter::make_plane(Planes& sums, i64 k) const {
   auto* plane = reinterpret_cast<i64*>(pool_.take(worker_));
@@ -26,25 +43,17 @@ void PlaneWriter::move(Planes& from, i64 from_cell, Planes& to, i64 to_cell, con
     const int k = highest_plane(left);
     i64* const source = from.plane[k] + from_cell;
     i64* const target = plane(to, k) + to_cell;
-    // A cell that would wrap is left for the careful pass below.
-    const i64 left_over = vectorised([=] {
-      i64 any = 0;
+    const bool left_over = vectorised([=] {
+      bool any = false;
       for (i64 x = 0; x < box.extent[0]; ++x) {
         for (i64 y = 0; y < box.extent[1]; ++y) {
           const i64 row = x * box.stride[0] + y * box.stride[1];
-          SCATTER_SIMD
-          for (i64 z = row; z < row + box.extent[2]; ++z) {
-            const i64 amount = source[z], limb = target[z];
-            const i64 left_here = amount & wrap_sign(limb, amount, wrapping_add(limb, amount)) >> 63;
-            target[z] = limb + (amount - left_here);
-            source[z] = left_here;
-            any |= left_here;
-          }
+          any |= move_unless_wrapping(source + row, target + row, box.extent[2]);
         }
       }
       return any;
     });
-    if (left_over == 0) continue;
+    if (!left_over) continue;
     for (i64 x = 0; x < box.extent[0]; ++x) {
       for (i64 y = 0; y < box.extent[1]; ++y) {
         const i64 row = x * box.stride[0] + y * box.stride[1];
@@ -52,6 +61,13 @@ void PlaneWriter::move(Planes& from, i64 from_cell, Planes& to, i64 to_cell, con
       }
     }
   }
+}
+
+void PlaneWriter::add_run(Planes& sums, i64 k, i64 cell, i64* amount, int n) const {
+  if (sums.plane[k] == nullptr && std::all_of(amount, amount + n, [](i64 one) { return one == 0; })) return;
+  i64* const target = plane(sums, k) + cell;
+  if (!vectorised([=] { return move_unless_wrapping(amount, target, n); })) return;
+  for (int i = 0; i < n; ++i) add(sums, k, target + i, amount[i]);
 }
 
 void PlaneWriter::discard(TileSums& sums) const {

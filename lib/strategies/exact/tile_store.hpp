@@ -33,6 +33,8 @@ class PlaneWriter {
   };
   /// Adds a box of `from` to one of `to`, and leaves zeros behind.
   void move(Planes& from, i64 from_cell, Planes& to, i64 to_cell, const Box& box) const;
+  /// Adds `n` amounts to consecutive cells of plane k, which is only made if one is not zero.
+  void add_run(Planes& sums, i64 k, i64 cell, i64* amount, int n) const;
   void discard(TileSums& sums) const;
 
   [[nodiscard]] i64 cells() const { return cells_; }
@@ -68,6 +70,7 @@ class TileStore {
   void for_each_run(i64 tile, const std::function<void(i64, i64, i64)>& visit) const;
 
   void clear();
+  [[nodiscard]] const Tiling& tiling() const { return tiling_; }
   [[nodiscard]] i64 held_bytes() const { return planes_.held_bytes(); }
 
  private:

@@ -1,0 +1,43 @@
+// A LimbTable of the whole output for each worker, where rows are many and such copies are small.
+#pragma once
+
+#include "strategies/exact/limb_table.hpp"
+#include "strategies/exact/tile_hands.hpp"
+
+namespace scatter {
+
+class FrontTables {
+ public:
+  /// Takes rows that the tables cannot. They have been counted. `partial` says whether a slot may be negative.
+  using Refused = std::function<void(int worker, i64 first, int n, const i64* slot, bool partial)>;
+
+  FrontTables(const Context& context, const Recipe& recipe, TileStore& store, TileHands& hands)
+      : context_(context), recipe_(recipe), store_(store), hands_(hands) {}
+
+  /// Opens the tables once they save more than it costs to clear and read them, if they fit well into `room`.
+  void open_if_worthwhile(const Source& rows, const std::vector<int>& origins, i64 rows_seen, i64 room);
+  [[nodiscard]] bool are_open() const { return shape_.has_value(); }
+  [[nodiscard]] bool were_used() const { return !tables_.empty(); }
+
+  void add(const Source& rows, const Refused& refused);
+
+  /// Adds a tile's part of every table to its planes.
+  void copy_to_tile(int worker, i64 tile);
+
+  /// Forgets the sums, and keeps the memory.
+  void close();
+
+ private:
+  void add_range(int worker, const Source& rows, i64 first, i64 last, const Refused& refused);
+
+  const Context& context_;
+  const Recipe& recipe_;
+  TileStore& store_;
+  TileHands& hands_;
+  std::optional<TableShape> shape_;
+  std::vector<LimbTable> tables_;
+  /// The rows to see before the next look at a sample.
+  i64 rows_wanted_ = 0;
+};
+
+}  // namespace scatter

@@ -1,0 +1,124 @@
+#include "strategies/exact/limb_table.hpp"
+
+#include <utility>
+
+namespace scatter {
+namespace {
+
+/// Whether the terms are a column of floats that lies in memory row after row.
+bool lies_ready(const TableShape& shape, const Payload& payload) {
+  const Column& values = payload.values;
+  const i64 size = size_of(values.type);
+  return values.is_array() && is_float(values.type) && !payload.negate && shape.channel(0).term == Term::value &&
+         shape.channel(shape.channels() - 1).term == Term::value && values.component_stride == size &&
+         values.row_stride == size * shape.channels() &&
+         reinterpret_cast<std::uintptr_t>(values.data) % static_cast<u64>(size) == 0;
+}
+
+template <int Count>
+void interleave(const double* const* columns, int n, double* out) {
+  std::array<const double*, Count> column;
+  std::copy_n(columns, Count, column.begin());
+  vectorised([=] {
+    SCATTER_SIMD
+    for (i64 i = 0; i < n; ++i) {
+      for (int c = 0; c < Count; ++c) out[i * Count + c] = column[c][i];
+    }
+  });
+}
+
+}  // namespace
+
+void LimbTable::open(const Context& context, const TableShape& shape, i64 cells) {
+  shape_ = &shape;
+  cells_ = cells;
+  void* start = context.reserve<std::byte>(memory_, "exact sums", bytes_for(shape, cells));
+  auto room = static_cast<std::size_t>(bytes_for(shape, cells));
+  words_ = static_cast<i64*>(std::align(64, room - 64, start, room)) + i64{kSpareCells} * shape.width();
+  columns_.resize(static_cast<std::size_t>(shape.channels()));
+  interleaved_.resize(columns_.size());
+  zeroed_ = false;
+}
+
+const double* LimbTable::interleaved_terms(const Payload& payload, i64 first, int n) {
+  const int channels = shape_->channels();
+  const double* column[TableShape::kMostChannels] = {};
+  for (int c = 0; c < channels; ++c)
+    column[c] = terms_as<double>(payload, shape_->channel(c), first, n, columns_[static_cast<std::size_t>(c)]);
+  if (channels == 1) return column[0];
+  auto* const out = reinterpret_cast<double*>(interleaved_.data());
+  if (with_constant<2, 3, 4>(channels, [&](auto count) { interleave<count>(column, n, out); })) return out;
+  for (int i = 0; i < n; ++i) {
+    for (int c = 0; c < channels; ++c) out[i * channels + c] = column[c][i];
+  }
+  return out;
+}
+
+int LimbTable::add(const Payload& payload, i64 first, int n, const i64* cell, const i64* coming, const Lookahead& ahead,
+                   const Spill& spill) {
+  if (!shape_->is_exact_for(payload)) return 0;
+  const int width = shape_->width(), channels = shape_->channels();
+  if (!std::exchange(zeroed_, true)) {
+    vectorised([begin = words_ - i64{kSpareCells} * width, end = words_ + cells_ * width] {
+      std::fill(begin, end, kEmptyWord);
+    });
+  }
+
+  // Beyond a second-level cache, cells are fetched long before their turn.
+  const TableBatch batch{words_, cell, cells_ * width > 128 * kKiB ? coming : nullptr, n, &ahead};
+  const std::byte* const stored = payload.values.slice(first, n).data;
+  const bool ready = lies_ready(*shape_, payload);
+  TableProgress progress;
+  if (channels == 1 && shape_->limbs() == 1 && payload.is_constant(shape_->channel(0).term))
+    progress = add_constant(*shape_, batch, *interleaved_terms(payload, first, 1));
+  else if (ready && payload.values.type == Type::float64)
+    progress = add_terms(*shape_, batch, reinterpret_cast<const double*>(stored));
+  else if (ready && shape_->limbs() == 1)
+    progress = add_short_terms(*shape_, batch, reinterpret_cast<const float*>(stored));
+  else
+    progress = add_terms(*shape_, batch, interleaved_terms(payload, first, n));
+
+  // The misfits may all be in rows that take no part, as with `nan: skip`.
+  if (const int done = progress.rows; done < n && std::any_of(cell + done, cell + n, [](i64 at) { return at < 0; })) {
+    const double* term = interleaved_terms(payload, first + done, n - done);
+    auto* const kept = reinterpret_cast<double*>(interleaved_.data());
+    for (int i = 0; i < n - done; ++i) {
+      for (int at = i * channels; at < (i + 1) * channels; ++at) kept[at] = cell[done + i] < 0 ? 0 : term[at];
+    }
+    const TableProgress more = add_terms(*shape_, {words_, cell + done, nullptr, n - done, &ahead}, kept);
+    progress = {done + more.rows, progress.any_full || more.any_full};
+  }
+  if (progress.any_full) spill_full_words(cell, progress.rows, spill);
+  return progress.rows;
+}
+
+void LimbTable::spill_full_words(const i64* cell, int n, const Spill& spill) {
+  const int width = shape_->width();
+  for (int i = 0; i < n; ++i) {
+    for (int l = 0; l < width; ++l) {
+      i64& word = words_[cell[i] * width + l];
+      if (word >= 0) continue;
+      if (cell[i] >= 0) spill(cell[i], shape_->channel_of(l), shape_->plane_of(l), wrapping_add(word, -kEmptyWord));
+      word = kEmptyWord;
+    }
+  }
+}
+
+void LimbTable::copy_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const {
+  const int width = shape_->width();
+  for (i64 done = 0; done < count; done += kBatch) {
+    const int n = batch_rows(done, count);
+    for (int l = 0; l < width; ++l) {
+      const i64* const word = words_ + (first + done) * width + l;
+      Lanes<i64> column;
+      if (!with_constant<1, 2, 3, 4, 8>(width, [&](auto fixed) {
+            fill_lanes<i64>(column, n, [=](i64 i) { return word[i * fixed] - kEmptyWord; });
+          })) {
+        for (i64 i = 0; i < n; ++i) column[i] = word[i * width] - kEmptyWord;
+      }
+      writer.add_run(sums[static_cast<std::size_t>(shape_->channel_of(l))], shape_->plane_of(l), done, column, n);
+    }
+  }
+}
+
+}  // namespace scatter

@@ -1,0 +1,45 @@
+// The limbs that ordinary terms reach, side by side for each cell, so that a row is one vector addition
+// to one cache line. A table belongs to one worker, and stands in front of the planes.
+#pragma once
+
+#include "strategies/exact/table_kernels.hpp"
+#include "strategies/exact/tile_store.hpp"
+
+namespace scatter {
+
+class alignas(128) LimbTable {
+ public:
+  /// Takes a word that has grown too large for the table.
+  using Spill = std::function<void(i64 cell, int channel, int plane, i64 amount)>;
+
+  static i64 bytes_for(const TableShape& shape, i64 cells) { return 8 * (cells + kSpareCells) * shape.width() + 128; }
+
+  /// Makes room, outside any kernel. `shape` must outlive the table's use.
+  void open(const Context& context, const TableShape& shape, i64 cells);
+
+  /// Adds a batch up to the first block with a row that does not fit, and returns how many rows that was.
+  /// Cells down to -kSpareCells are for rows that take no part. `coming` lists the cells of `n` later rows.
+  int add(const Payload& payload, i64 first, int n, const i64* cell, const i64* coming, const Lookahead& ahead,
+          const Spill& spill);
+
+  /// Adds `count` cells from `first` on to the start of a tile's planes.
+  void copy_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const;
+
+  /// Forgets all sums, and keeps the memory.
+  void clear() { zeroed_ = false; }
+  [[nodiscard]] bool empty() const { return !zeroed_; }
+
+ private:
+  /// The terms of a batch, row after row.
+  const double* interleaved_terms(const Payload& payload, i64 first, int n);
+  void spill_full_words(const i64* cell, int n, const Spill& spill);
+
+  const TableShape* shape_ = nullptr;
+  Buffer memory_;
+  i64* words_ = nullptr;
+  i64 cells_ = 0;
+  bool zeroed_ = false;
+  std::vector<Lanes<double>> columns_, interleaved_;
+};
+
+}  // namespace scatter

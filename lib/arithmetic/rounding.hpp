@@ -40,33 +40,50 @@ SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first,
   } work{};
   Work* const w = &work;
   const int lowest = lowest_plane(finite), highest = highest_plane(finite);
-  const auto limbs_in = [&](int k) -> const i64* {
-    return (finite >> k & 1) != 0 ? sums.plane[k] + first : w->zero.lane;
+  // A few planes in each pass keep the work in registers. Planes of zeros above the highest change nothing.
+  constexpr int kPass = kOnGpu ? 1 : 3;
+  struct Pass {
+    const i64* limb[kPass];
+  };
+  const auto pass_from = [&](int k) {
+    Pass pass{};
+    for (int p = 0; p < kPass; ++p) pass.limb[p] = (finite >> (k + p) & 1) != 0 ? sums.plane[k + p] + first : w->zero.lane;
+    return pass;
   };
 
   // The carry out of the highest plane has the sum's sign.
-  for (int k = lowest; k <= highest; ++k) {
-    const i64* limb = limbs_in(k);
-    vectorised([=] {
-      SCATTER_SIMD
-      for (int i = 0; i < n; ++i) next_digit(limb[i], w->sign[i]);
-    });
-  }
-  for (int k = lowest; k <= highest + 1; ++k) {
-    const i64* limb = limbs_in(k);
-    const i64 exponent = sums.origin + i64{kLimbBits} * k;
+  for (int k = lowest; k <= highest; k += kPass) {
+    const Pass pass = pass_from(k);
     vectorised([=] {
       SCATTER_SIMD
       for (int i = 0; i < n; ++i) {
-        const i64 digit = next_digit(limb[i], w->carry[i], w->sign[i] >> 63);
-        const i64 last = w->last[i], before_last = w->before_last[i];
-        const i64 keep = digit == 0 ? -1 : 0;
-        w->top[i] = (w->top[i] & keep) | digit;
-        w->second[i] = (w->second[i] & keep) | (last & ~keep);
-        w->third[i] = (w->third[i] & keep) | (before_last & ~keep);
-        w->exponent[i] = (w->exponent[i] & keep) | (exponent & ~keep);
-        w->before_last[i] = last | static_cast<i64>(before_last != 0);
-        w->last[i] = digit;
+        i64 carry = w->sign[i];
+        for (const i64* limb : pass.limb) next_digit(limb[i], carry);
+        w->sign[i] = carry;
+      }
+    });
+  }
+  for (int k = lowest; k <= highest + 1; k += kPass) {
+    const Pass pass = pass_from(k);
+    const i64 unit = sums.origin + i64{kLimbBits} * k;
+    vectorised([=] {
+      SCATTER_SIMD
+      for (int i = 0; i < n; ++i) {
+        i64 carry = w->carry[i], last = w->last[i], before_last = w->before_last[i];
+        i64 top = w->top[i], second = w->second[i], third = w->third[i], exponent = w->exponent[i];
+        SCATTER_UNROLL
+        for (int p = 0; p < kPass; ++p) {
+          const i64 digit = next_digit(pass.limb[p][i], carry, w->sign[i] >> 63);
+          const i64 keep = digit == 0 ? -1 : 0;
+          top = (top & keep) | digit;
+          second = (second & keep) | (last & ~keep);
+          third = (third & keep) | (before_last & ~keep);
+          exponent = (exponent & keep) | ((unit + i64{kLimbBits} * p) & ~keep);
+          before_last = last | static_cast<i64>(before_last != 0);
+          last = digit;
+        }
+        w->carry[i] = carry, w->last[i] = last, w->before_last[i] = before_last;
+        w->top[i] = top, w->second[i] = second, w->third[i] = third, w->exponent[i] = exponent;
       }
     });
   }
@@ -119,10 +136,15 @@ SCATTER_INLINE bool sums_to_integers(const Planes& sums, i64 first, int n, T* ou
   constexpr bool kSigned = std::is_signed_v<T>;
   if (sums.used == u64{1} << kUnitPlane) {
     const i64* limb = sums.plane[kUnitPlane] + first;
-    fill_lanes(out, n, [=](int i) { return static_cast<T>(limb[i]); });
-    return sum_lanes(n, [=](int i) {
-             return static_cast<i64>((static_cast<i64>(out[i]) != limb[i]) | (!kSigned & (limb[i] < 0)));
-           }) == 0;
+    return vectorised([=] {
+      i64 misfit = 0;
+      SCATTER_SIMD
+      for (int i = 0; i < n; ++i) {
+        const T value = out[i] = static_cast<T>(limb[i]);
+        misfit |= (static_cast<i64>(value) ^ limb[i]) | (kSigned ? 0 : limb[i] >> 63);
+      }
+      return misfit == 0;
+    });
   }
   const int highest = greater(highest_plane(sums.used), kUnitPlane + 1);
   bool fits = true;

@@ -53,10 +53,11 @@ void Buckets::give_homes(std::byte* memory, i64 bytes, i64 bytes_per_tile) {
 
 std::byte* Buckets::take_page(int worker, i64 tile) {
   if (homes_ != nullptr && tile < tiles_) {
-    const i64 bytes = pages_.block_bytes(), start = tile * home_bytes_;
-    // Homes are a power of two apart, so each starts at another cache set.
-    const i64 at = start + tile % 61 * 64 + home_used_[static_cast<std::size_t>(tile)].fetch_add(bytes);
-    if (at + bytes <= std::min(start + home_bytes_, all_home_bytes_)) return homes_ + at;
+    // Homes are a power of two apart, so each starts at another line and page, to spread over the cache's sets.
+    const i64 bytes = pages_.block_bytes(), start = tile * home_bytes_ + tile % 61 * 64;
+    const i64 pages = (std::min((tile + 1) * home_bytes_, all_home_bytes_) - start) / bytes;
+    const i64 used = home_used_[static_cast<std::size_t>(tile)]++;
+    if (used < pages) return homes_ + start + (used + tile) % pages * bytes;
   }
   return pages_.take(worker);
 }

@@ -121,7 +121,7 @@ class Buckets {
   std::vector<Worker> workers_;
   std::byte* homes_ = nullptr;
   i64 home_bytes_ = 0, all_home_bytes_ = 0;
-  /// How much of each tile's home its pages have taken.
+  /// How many pages each tile has asked of its home.
   std::vector<std::atomic<i64>> home_used_;
 };
 

@@ -29,7 +29,11 @@ Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   if (source.layout.slots * std::max<i64>(limbs, source.spreads() ? 1 : 2) <= copy_limbs)
     return make_tiling(source, kMaxCells);
   const i64 capacity = std::max<i64>((source.spreads() ? 2 : 1) * kTileLimbs / limbs, 512);
-  return make_tiling(source, capacity, 32, std::max(kMostTiles, source.layout.slots >> 20));
+  i64 most_tiles = std::max(kMostTiles, source.layout.slots >> 20);
+  // A single slot is so little work that fewer buckets gain more than tiles of up to 2 MiB lose.
+  if (!source.spreads())
+    most_tiles = std::min(most_tiles, std::max<i64>({512, 16 * schedule.workers, source.layout.slots / (8 * capacity)}));
+  return make_tiling(source, capacity, 32, most_tiles);
 }
 
 i64 rows_per_round(int workers, i64 record_bytes) {

@@ -5,7 +5,7 @@ namespace {
 
 constexpr i64 kLeastRows = 16 * kKiB;
 /// A table may fill a worker's share of the caches, or else all tables together stay below kMostBytes.
-constexpr i64 kWorkerBytes = 4 * kMiB, kMostBytes = 260 * kMiB;
+constexpr i64 kWorkerBytes = 4 * kMiB, kMostBytes = 132 * kMiB;
 /// Rows are handed out in such ranges, to whichever worker is free.
 constexpr i64 kRangeRows = 32 * kKiB;
 

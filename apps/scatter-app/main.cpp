@@ -95,7 +95,6 @@ int run_program(int argc, char** argv) {
 }  // namespace scatter::app
 
 int main(int argc, char** argv) {
-  scatter::app::limit_spinning(argv);
   const scatter::StandardArithmetic arithmetic;
   const int status = scatter::app::run_program(argc, argv);
   scatter::app::shut_down();

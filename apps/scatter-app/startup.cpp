@@ -1,10 +1,5 @@
 #include "startup.hpp"
 
-#include <sys/auxv.h>
-#include <unistd.h>
-
-#include <cstdlib>
-
 #include "core/runtime.hpp"
 #include "parallel/machine.hpp"
 
@@ -15,17 +10,6 @@ std::optional<World> world;
 std::optional<Runtime> runtime;
 
 }  // namespace
-
-void limit_spinning(char** argv) {
-  // Bound threads have their cores to themselves, and a new image would inherit this thread's one core.
-  for (const char* choice : {"OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"}) {
-    if (std::getenv(choice) != nullptr) return;
-  }
-  if (runs_on_gpu()) return;
-  // If either call fails, the run is only slower.
-  if (setenv("GOMP_SPINCOUNT", "3000", 1) != 0) return;
-  execv(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), argv);  // NOLINT(performance-no-int-to-ptr)
-}
 
 const World& start_world() { return world ? *world : world.emplace(); }
 

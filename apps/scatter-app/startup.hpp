@@ -6,11 +6,6 @@
 
 namespace scatter::app {
 
-/// GCC's idle OpenMP threads spin for milliseconds, so one other busy process can slow a run thirty times.
-/// That runtime reads its settings before `main`. Unless the user has chosen, this starts the program
-/// again, in place, with a short spin.
-void limit_spinning(char** argv);
-
 const World& start_world();
 
 /// --threads, or this process's share of the cores.

@@ -1,6 +1,7 @@
 #include "input/block_reader.hpp"
 
 #include <fcntl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -100,7 +101,8 @@ class ContiguousReader : public BlockReader {
         read_fully(from + at, bytes, target.data + at);
         // The disk fetches the next range while this one is computed.
         const i64 ahead = from + total + at;
-        if (ahead < end_) posix_fadvise(descriptor_, ahead, std::min(bytes, end_ - ahead), POSIX_FADV_WILLNEED);
+        if (ahead < end_ && !is_cached(std::min(ahead + bytes, end_) - 1))
+          posix_fadvise(descriptor_, ahead, std::min(bytes, end_ - ahead), POSIX_FADV_WILLNEED);
       });
     } catch (const Error& error) {
       throw Error(hdf5::describe(dataset_) + ": cannot be read: " + error.what());
@@ -108,6 +110,13 @@ class ContiguousReader : public BlockReader {
   }
 
  private:
+  /// Advice costs a look at each page, even where all are in memory.
+  [[nodiscard]] bool is_cached(i64 position) const {
+    char byte = 0;
+    const iovec one{&byte, 1};
+    return preadv2(descriptor_, &one, 1, position, RWF_NOWAIT) == 1;
+  }
+
   void read_fully(i64 position, i64 bytes, std::byte* to) const {
     for (i64 done = 0; done < bytes;) {
       const ssize_t got = pread(descriptor_, to + done, static_cast<std::size_t>(bytes - done), position + done);

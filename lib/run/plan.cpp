@@ -185,8 +185,10 @@ Resources measure_resources(const Job& job, int threads, const World& world) {
 void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vector<Segment>& segments,
                    const World& world) {
   plan.results.clear();
-  for (std::size_t k = 0; k < rows.size(); ++k)
+  for (std::size_t k = 0; k < rows.size(); ++k) {
     plan.results.push_back(plan_result(plan.job.results[k], rows[k], plan.resources.threads));
+    plan.results.back().settings.expected_rows = ceil_div(rows[k], world.size());
+  }
   const Reading reading(segments);
   const i64 preferred = preferred_chunk(plan, reading, world);
 

@@ -19,6 +19,7 @@ struct Recipe {
   bool previous = false;
   /// Channels 0 to 2 are the sums of w v^p. `exact` replaces the last by the variance.
   bool moments = false;
+  i64 expected_rows = 0;
 
   [[nodiscard]] i64 output_bytes() const { return source.layout.cells() * size_of(type); }
 };

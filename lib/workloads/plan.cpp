@@ -43,7 +43,8 @@ Plan make_plan(const Workload& workload, const Settings& settings) {
   require(settings.share.index >= 0 && settings.share.index < settings.share.count, "share",
           "its index must be below its count");
   Plan plan = std::visit([&](const auto& options) { return plan_of(options, settings); }, workload);
-  for (const Stage& stage : plan.stages) {
+  for (Stage& stage : plan.stages) {
+    stage.recipe.expected_rows = settings.expected_rows;
     const std::string obstacle = entry_of(stage.strategy).obstacle(stage.recipe);
     require(obstacle.empty(), "strategy", name_of(stage.strategy) + " cannot do this: " + obstacle);
   }

@@ -99,6 +99,8 @@ struct Settings {
   Share share{};
   /// Runs the kernels that are shaped for a GPU on a CPU too, to test them.
   bool gpu_schedule = false;
+  /// About how many rows will come before each `take`; 0 if unknown. It affects speed, never a result.
+  std::int64_t expected_rows = 0;
 };
 
 }  // namespace scatter

@@ -17,6 +17,7 @@ constexpr i64 kTileLimbs = 32 * kKiB;
 /// Each bucket has a cache line open, and these should stay cached too.
 constexpr i64 kMostTiles = 4096;
 constexpr i64 kLeastWaitingBytes = 16 * kMiB;
+constexpr i64 kManyRows = i64{1} << 44;
 
 Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   const Source& source = recipe.source;
@@ -32,7 +33,8 @@ Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
   i64 most_tiles = std::max(kMostTiles, source.layout.slots >> 20);
   // A single slot is so little work that fewer buckets gain more than tiles of up to 2 MiB lose.
   if (!source.spreads())
-    most_tiles = std::min(most_tiles, std::max<i64>({512, 16 * schedule.workers, source.layout.slots / (8 * capacity)}));
+    most_tiles =
+        std::min(most_tiles, std::max<i64>({512, 16 * schedule.workers, source.layout.slots / (8 * capacity)}));
   return make_tiling(source, capacity, 32, most_tiles);
 }
 
@@ -85,7 +87,7 @@ class CpuSums final : public Engine {
   void add(const Source& rows, std::byte* /*previous*/) override {
     prepare(rows);
     rows_seen_ += rows.rows;
-    tables_.open_if_worthwhile(rows, origins_, rows_seen_, room());
+    tables_.open_if_worthwhile(rows, origins_, rows_seen_, rows_in_all(), room());
     if (tiling_.tiles == 1) return add_round(rows, true);
     if (!format_ || !format_->suits(rows)) {
       drain();
@@ -98,10 +100,9 @@ class CpuSums final : public Engine {
       // Sparse or very wide sums take less room as rows, and are only summed tile by tile at the end.
       const i64 spare = room();
       step = least_step * std::clamp<i64>(spare / (64 * least_step * record), 1, 16);
-      if (spare >= 0 && (is_cramped(spare, step) || is_time_to_drain(first > 0 ? rows.rows - first : kMaxCells)))
-        drain();
+      if (spare >= 0 && (is_cramped(spare, step) || is_time_to_drain(rows_to_come(rows.rows, first)))) drain();
       add_round(rows.slice(first, std::min(step, rows.rows - first)),
-                spare >= 0 && rows_seen_ * record >= store_bytes_);
+                spare >= 0 && rows_in_all() * record >= store_bytes_);
     }
   }
 
@@ -144,6 +145,14 @@ class CpuSums final : public Engine {
   }
 
  private:
+  [[nodiscard]] i64 rows_in_all() const { return std::max(rows_seen_, std::min(recipe_.expected_rows, kManyRows)); }
+
+  /// From row `first` of the latest batch on. Unless the total is known, each new batch may be one of many.
+  [[nodiscard]] i64 rows_to_come(i64 batch, i64 first) const {
+    const bool known = first > 0 || recipe_.expected_rows >= rows_seen_;
+    return known ? rows_in_all() - rows_seen_ + batch - first : kManyRows;
+  }
+
   /// Bytes that are left once all tiles have their planes.
   [[nodiscard]] i64 room() const {
     return context_.ledger->available() - std::max<i64>(store_bytes_ - store_.held_bytes(), 0);
@@ -166,7 +175,7 @@ class CpuSums final : public Engine {
   void let_rows_wait_in_output() {
     const Layout& layout = recipe_.source.layout;
     const i64 slot_bytes = layout.fields[0].components * size_of(recipe_.type), bytes = layout.slots * slot_bytes;
-    if (recipe_.source.spreads() || buckets_.has_homes() || rows_seen_ * format_->bytes() < bytes / 8) return;
+    if (recipe_.source.spreads() || buckets_.has_homes() || rows_in_all() * format_->bytes() < bytes / 8) return;
     touch_pages(context_, output_.data<std::byte>(), bytes);
     buckets_.give_homes(output_.data<std::byte>(), bytes, tiling_.cells * slot_bytes);
   }
@@ -300,8 +309,8 @@ i64 cpu_sums_bytes(const Schedule& schedule, const Recipe& recipe, i64 rows) {
   const i64 layers = recipe.source.spreads()
                          ? std::min(tiling.tiles, 3 * tiling.tiles / tiling.axes[0].count + 16 * tiling.axes[2].count)
                          : 0;
-  return in_hand + std::min(tiling.tiles * tile_bytes + waiting(round),
-                            layers * tile_bytes + waiting(std::min(rows, i64{1} << 44)));
+  return in_hand +
+         std::min(tiling.tiles * tile_bytes + waiting(round), layers * tile_bytes + waiting(std::min(rows, kManyRows)));
 }
 
 }  // namespace scatter

@@ -19,11 +19,12 @@ void spread_dropped(Slots& slots, int n) {
 
 }  // namespace
 
-void FrontTables::open_if_worthwhile(const Source& rows, const std::vector<int>& origins, i64 rows_seen, i64 room) {
+void FrontTables::open_if_worthwhile(const Source& rows, const std::vector<int>& origins, i64 rows_seen,
+                                     i64 rows_in_all, i64 room) {
   const i64 slots = recipe_.source.layout.slots, workers = context_.workers;
   const i64 most_bytes = std::max(kWorkerBytes, kMostBytes / workers);
   if (shape_ || !TableShape::serves(recipe_) || 8 * recipe_.source.layout.cells() > most_bytes ||
-      rows_seen < std::max({rows_wanted_, kLeastRows, workers * slots}))
+      rows_seen < rows_wanted_ || rows_in_all < std::max(kLeastRows, workers * slots))
     return;
   rows_wanted_ = 2 * rows_seen;
   std::optional<TableShape> shape = TableShape::for_rows(rows, origins);

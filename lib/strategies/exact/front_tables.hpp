@@ -15,7 +15,8 @@ class FrontTables {
       : context_(context), recipe_(recipe), store_(store), hands_(hands) {}
 
   /// Opens the tables once they save more than it costs to clear and read them, if they fit well into `room`.
-  void open_if_worthwhile(const Source& rows, const std::vector<int>& origins, i64 rows_seen, i64 room);
+  void open_if_worthwhile(const Source& rows, const std::vector<int>& origins, i64 rows_seen, i64 rows_in_all,
+                          i64 room);
   [[nodiscard]] bool are_open() const { return shape_.has_value(); }
   [[nodiscard]] bool were_used() const { return !tables_.empty(); }
 

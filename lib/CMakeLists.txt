@@ -10,7 +10,7 @@ add_library(scatter_kernels STATIC
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   target_sources(scatter_kernels PRIVATE
     strategies/exact/buckets.cpp strategies/exact/cpu_sums.cpp strategies/exact/cpu_updates.cpp
-    strategies/exact/limb_table.cpp strategies/exact/table_kernels.cpp strategies/exact/table_shape.cpp strategies/exact/tile_finisher.cpp
+    strategies/exact/limb_table.cpp strategies/exact/stencil_kernels.cpp strategies/exact/table_kernels.cpp strategies/exact/table_shape.cpp strategies/exact/tile_finisher.cpp
     strategies/exact/tile_hands.cpp strategies/exact/front_tables.cpp strategies/exact/pool.cpp strategies/exact/tile_kernels.cpp strategies/exact/tile_pieces.cpp
     strategies/exact/tile_store.cpp)
 endif()

@@ -29,6 +29,8 @@ struct Planes {
   i64* plane[kPlanes] = {};
   u64 used = 0;
   int origin = kIntegerOrigin;
+  /// A hint that a limb has been seen negative.
+  bool signed_limbs = false;
 };
 
 /// The first and last plane of a set that is not empty.

@@ -37,7 +37,8 @@ inline constexpr int kBatch = kOnGpu ? 1 : 256;
 /// One value for each row of a batch.
 template <class T>
 struct alignas(kOnGpu ? alignof(T) : 64) Lanes {
-  T lane[kBatch];
+  /// On a CPU a spare cache line follows, so that the same row of many arrays does not crowd one cache set.
+  T lane[kOnGpu ? 1 : kBatch + 64 / sizeof(T)];
   SCATTER_INLINE operator T*() { return lane; }
   SCATTER_INLINE operator const T*() const { return lane; }
 };

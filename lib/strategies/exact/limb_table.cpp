@@ -15,6 +15,7 @@ bool lies_ready(const TableShape& shape, const Payload& payload) {
          reinterpret_cast<std::uintptr_t>(values.data) % static_cast<u64>(size) == 0;
 }
 
+/// Writes the rows of `Count` columns one after another.
 template <int Count>
 void interleave(const double* const* columns, int n, double* out) {
   std::array<const double*, Count> column;

@@ -4,12 +4,13 @@ namespace scatter {
 namespace {
 
 /// Returns false unless each term is exactly the sum of its limbs.
-template <int Limbs, class From>
+template <int Limbs, int Channels, class From>
 SCATTER_INLINE bool cut(const From* term, const double* rounder, i64 terms, i64* words) {
+  const double only_rounder = rounder[0];
   u64 moved = 0, left = 0;
   SCATTER_SIMD
   for (i64 i = 0; i < terms; ++i) {
-    double rest = term[i], level = rounder[i];
+    double rest = term[i], level = Channels == 1 ? only_rounder : rounder[i];
     // A term that is too large or not finite changes the rounder's exponent.
     moved |= bit_cast<u64>(rest + level) ^ bit_cast<u64>(level);
     SCATTER_UNROLL
@@ -127,7 +128,7 @@ TableProgress cut_and_add(const TableShape& shape, const TableBatch& batch, cons
     int rows = 0;
     for (const int end = batch.n; rows < end;) {
       const int n = lesser(kBlockRows, end - rows);
-      if (!cut<Limbs>(term + rows * channels, rounders, n * channels, words)) break;
+      if (!cut<Limbs, Channels>(term + rows * channels, rounders, n * channels, words)) break;
       adder.add(rows, n, [&](i64 i) { return words + i * channels * Limbs; });
       rows += n;
     }
@@ -160,7 +161,7 @@ TableProgress add_short_terms(const TableShape& shape, const TableBatch& batch, 
 
 TableProgress add_constant(const TableShape& shape, const TableBatch& batch, double term) {
   i64 cut_word = 0;
-  if (!cut<1>(&term, shape.rounders(), 1, &cut_word)) return {};
+  if (!cut<1, 1>(&term, shape.rounders(), 1, &cut_word)) return {};
   return vectorised([&batch, cut_word] {
     const i64 word = cut_word;
     BlockAdder<1> adder(batch, 1);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "strategies/exact/stencil_kernels.hpp"
+
 namespace scatter {
 
 TileSums& TileHands::hold(int worker, i64 tile) {
@@ -32,12 +34,10 @@ void TileHands::clear() {
 void TileHands::add(int worker, i64 tile, const Source& source, const TileRows& rows, const Lanes<double>* fraction) {
   TileSums& sums = hold(worker, tile);
   const PlaneWriter writer = store_.writer(worker);
-  Shares shares;
-  if (source.spreads()) stencil_shares(source.grid, fraction, rows.n, shares);
   for (int c = 0; c < source.layout.channels; ++c) {
     Planes& planes = sums[static_cast<std::size_t>(c)];
     if (source.spreads())
-      add_stencils(writer, rows, source.layout.channel(c), source.grid, store_.tiling(), shares, planes);
+      add_stencils(writer, rows, source.layout.channel(c), source.grid, store_.tiling(), fraction, planes);
     else
       add_slots(writer, rows, source.layout.channel(c), planes);
   }

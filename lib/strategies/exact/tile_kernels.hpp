@@ -1,4 +1,4 @@
-// The innermost loops of exact sums on a CPU: a batch of rows into the planes of one tile.
+// The innermost loops of exact sums on a CPU: a batch of single slots into the planes of one tile.
 #pragma once
 
 #include "strategies/exact/lookahead.hpp"
@@ -17,10 +17,10 @@ struct TileRows {
   Lookahead& ahead;
 
   /// Past the second-level cache, a bare loop keeps more misses in flight than the additions would.
-  void prefetch_cells(const i64* table, int width, i64 cells) const {
-    if (cells * width < 160 * kKiB) return;
+  void prefetch_cells(const i64* plane, i64 cells) const {
+    if (cells < 160 * kKiB) return;
     SCATTER_UNROLL
-    for (int i = 0; i < n; ++i) __builtin_prefetch(table + i64{cell[i]} * width, 1, 2);
+    for (int i = 0; i < n; ++i) __builtin_prefetch(plane + cell[i], 1, 2);
   }
 
   [[nodiscard]] bool share_one_cell() const {
@@ -30,36 +30,8 @@ struct TileRows {
   }
 };
 
-/// Adds to `Width` adjacent words at once, and notes afterwards if any has wrapped. That is rare, and
-/// wrapping additions can be taken back.
-template <int Width>
-struct WrapWatch {
-  i64 signs[Width] = {};
-
-  template <class Amount>
-  SCATTER_INLINE void add(i64* words, const Amount& amount) {
-    // Left as a loop, this becomes one vector operation.
-    SCATTER_SIMD
-#pragma GCC unroll 1
-    for (int l = 0; l < Width; ++l) {
-      const i64 before = words[l], more = amount(l), after = wrapping_add(before, more);
-      words[l] = after;
-      signs[l] |= wrap_sign(before, more, after);
-    }
-  }
-
-  [[nodiscard]] SCATTER_INLINE bool wrapped() const {
-    i64 any = 0;
-    for (const i64 sign : signs) any |= sign;
-    return any < 0;
-  }
-};
-
 void add_limbs(const PlaneWriter& writer, const TileRows& rows, const LimbBatch& batch, Planes& sums);
 
 void add_slots(const PlaneWriter& writer, const TileRows& rows, const Channel& channel, Planes& sums);
-
-void add_stencils(const PlaneWriter& writer, const TileRows& rows, const Channel& channel, const Grid& grid,
-                  const Tiling& tiling, const Shares& shares, Planes& sums);
 
 }  // namespace scatter

@@ -1,19 +1,27 @@
 # The library: everything that touches Kokkos. The slowest files to compile come first.
+# Strategies, ops and shapes are found by folder, so a new one needs only its line in include/scatter/tables.hpp.
+file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
 add_library(scatter_kernels STATIC
-  mapping/mapping.cpp mapping/tiling.cpp
-  strategies/atomic.cpp strategies/scatterview.cpp strategies/sort.cpp strategies/tiled.cpp
-  strategies/engine.cpp strategies/in_place.cpp strategies/key_sorter.cpp strategies/team_tiles.cpp
+  mapping/mapping.cpp mapping/tiling.cpp ${strategies}
   strategies/exact/exact.cpp strategies/exact/gpu_sums.cpp strategies/exact/sums.cpp
   workloads/accumulator.cpp workloads/binding.cpp workloads/deposit.cpp workloads/edges.cpp workloads/histogram.cpp
   workloads/plan.cpp workloads/scatter.cpp workloads/surveys.cpp workloads/totals.cpp
-  arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
+  arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  target_sources(scatter_kernels PRIVATE
-    strategies/exact/buckets.cpp strategies/exact/cpu_sums.cpp strategies/exact/cpu_updates.cpp
-    strategies/exact/limb_table.cpp strategies/exact/stencil_kernels.cpp strategies/exact/table_kernels.cpp strategies/exact/table_shape.cpp strategies/exact/tile_finisher.cpp
-    strategies/exact/tile_hands.cpp strategies/exact/front_tables.cpp strategies/exact/pool.cpp strategies/exact/tile_kernels.cpp strategies/exact/tile_pieces.cpp
-    strategies/exact/tile_store.cpp)
+  set(cpu_sources
+    table_kernels.cpp stencil_kernels.cpp buckets.cpp cpu_sums.cpp cpu_updates.cpp front_tables.cpp limb_table.cpp
+    pool.cpp table_shape.cpp tile_finisher.cpp tile_hands.cpp tile_kernels.cpp tile_pieces.cpp tile_store.cpp)
+  list(TRANSFORM cpu_sources PREPEND strategies/exact/)
+  target_sources(scatter_kernels PRIVATE ${cpu_sources})
 endif()
+foreach(folder arithmetic/ops mapping/shapes)
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.hpp)
+  list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN headers "" includes)
+  cmake_path(GET folder FILENAME kind)
+  file(CONFIGURE OUTPUT generated/all_${kind}.hpp CONTENT "${includes}")
+endforeach()
+target_include_directories(scatter_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 scatter_configure(scatter_kernels)
 set_target_properties(scatter_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME kernels)
 target_compile_options(scatter_kernels PRIVATE -fno-semantic-interposition)

@@ -21,38 +21,21 @@ SCATTER_INLINE T update_by_cas(Definition definition, T* slot, T value, T operan
   return bit_cast<T>(seen);
 }
 
-/// Kokkos's own operation where it has the op's meaning. Its float min, max and compare-exchange
-/// treat NaN and -0 differently.
+/// Kokkos's own operation where it has the op's meaning.
 template <class Definition, class T>
 SCATTER_INLINE T update_atomically(Definition definition, T* slot, T value, T operand) {
-  constexpr bool integer = std::is_integral_v<T>;
-  using W = Wrapping<T>;
-  if constexpr (std::is_same_v<Definition, op::Add>)
-    return static_cast<T>(Kokkos::atomic_fetch_add(reinterpret_cast<W*>(slot), W(value)));
-  else if constexpr (std::is_same_v<Definition, op::Mul> && integer)
-    return static_cast<T>(Kokkos::atomic_fetch_mul(reinterpret_cast<W*>(slot), W(value)));
-  else if constexpr (std::is_same_v<Definition, op::Min> && integer)
-    return Kokkos::atomic_fetch_min(slot, value);
-  else if constexpr (std::is_same_v<Definition, op::Max> && integer)
-    return Kokkos::atomic_fetch_max(slot, value);
-  else if constexpr (std::is_same_v<Definition, op::And>)
-    return Kokkos::atomic_fetch_and(slot, value);
-  else if constexpr (std::is_same_v<Definition, op::Or>)
-    return Kokkos::atomic_fetch_or(slot, value);
-  else if constexpr (std::is_same_v<Definition, op::Xor>)
-    return Kokkos::atomic_fetch_xor(slot, value);
-  else if constexpr (std::is_same_v<Definition, op::Assign>)
-    return Kokkos::atomic_exchange(slot, value);
-  else if constexpr (std::is_same_v<Definition, op::Cas> && integer)
-    return Kokkos::atomic_compare_exchange(slot, operand, value);
+  if constexpr (Definition::template has_atomic<T>)
+    return definition.fetch_and_apply(slot, value, operand);
   else
     return update_by_cas(definition, slot, value, operand);
 }
 
 /// Whether `update_atomically` has an operation of Kokkos for this op.
-constexpr bool has_kokkos_atomic(Op which, Type type) {
-  if (which == Op::add || which == Op::assign) return true;
-  return !is_float(type) && which != Op::inc && which != Op::dec && which != Op::affine;
+template <class T>
+SCATTER_INLINE bool has_kokkos_atomic(Op which) {
+  bool has = false;
+  with_op<T>(which, [&](auto definition) { has = decltype(definition)::template has_atomic<T>; });
+  return has;
 }
 
 }  // namespace scatter

@@ -112,4 +112,19 @@ void fill(const Context& context, T* values, i64 count, T value) {
   for_each_index(context, "scatter::fill", count, KOKKOS_LAMBDA(i64 i) { values[i] = value; });
 }
 
+/// A flag that any thread of a kernel can raise.
+class Flag {
+ public:
+  Flag(const Context& context, Buffer& buffer) {
+    const i64 lowered = 0;
+    word_ = context.upload(buffer, "a flag", &lowered, 1);
+  }
+
+  SCATTER_INLINE void raise() const { Kokkos::atomic_exchange(word_, i64{1}); }
+  [[nodiscard]] bool is_raised(const Context& context) const { return context.download(word_, 1)[0] != 0; }
+
+ private:
+  i64* word_;
+};
+
 }  // namespace scatter

@@ -26,7 +26,8 @@ void require_integers(const Species& species, const Formula& formula, const std:
 void check_scatter(const ScatterSpec& scatter, const Binding& binding, const Species& species) {
   require_single(species, binding.keys[0], "`index`");
   require_integers(species, binding.keys[0], "`index`");
-  if (needs_integers(scatter.op)) require_integers(species, binding.values, "`op: " + name_of(scatter.op) + "`");
+  if (traits_of(scatter.op).integers_only)
+    require_integers(species, binding.values, "`op: " + name_of(scatter.op) + "`");
   if (scatter.dtype && !is_float(*scatter.dtype)) {
     require_integers(species, binding.values, "`dtype: " + name_of(*scatter.dtype) + "`");
     require_integers(species, binding.operand, "`dtype: " + name_of(*scatter.dtype) + "`");

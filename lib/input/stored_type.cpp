@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "arithmetic/op_traits.hpp"
+
 namespace scatter {
 
 using Kind = StoredType::Kind;
@@ -46,8 +48,8 @@ StoredType result_type(Operand a, Operand b) {
 Type default_dtype(Op op, Operand values, std::optional<Operand> initial) {
   const StoredType type = initial ? result_type(values, *initial) : values.type;
   if (type.kind == Kind::floating) return type.bits > 32 ? Type::float64 : Type::float32;
-  if (op == Op::mean || op == Op::affine) return Type::float64;
-  const bool wide = type.bits > 32 || op == Op::add || op == Op::sub || op == Op::mul;
+  if (traits_of(op).gives_floats) return Type::float64;
+  const bool wide = type.bits > 32 || traits_of(op).widens;
   if (type.kind == Kind::unsigned_integer) return wide ? Type::uint64 : Type::uint32;
   return wide ? Type::int64 : Type::int32;
 }

@@ -24,22 +24,18 @@ bool fits(Number whole, Type dtype) {
 }
 
 void check_constant(const char* key, Number number, const ScatterSpec& scatter) {
-  if (!scatter.dtype && is_float(number.type) && needs_integers(scatter.op)) {
+  if (!scatter.dtype && is_float(number.type) && traits_of(scatter.op).integers_only) {
     throw OptionError(key, fmt::format("is a float, but '{}' is for integers", name_of(scatter.op)));
   }
   if (!scatter.dtype || is_float(*scatter.dtype)) return;
   const std::string dtype = name_of(*scatter.dtype);
   if (!is_whole(number)) throw OptionError(key, "is not an integer, but the dtype is " + dtype);
   // Only the total of a sum must fit.
-  const bool is_term = scatter.op == Op::add || scatter.op == Op::sub;
-  if (!is_term && !fits(number, *scatter.dtype)) throw OptionError(key, "does not fit the dtype " + dtype);
+  if (!traits_of(scatter.op).sums && !fits(number, *scatter.dtype))
+    throw OptionError(key, "does not fit the dtype " + dtype);
 }
 
 }  // namespace
-
-bool needs_integers(Op op) {
-  return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor || op == Op::inc || op == Op::dec;
-}
 
 void check_constants(const ResultSpec& result) {
   const auto* scatter = std::get_if<ScatterSpec>(&result.kind);
@@ -47,7 +43,7 @@ void check_constants(const ResultSpec& result) {
   if (const auto& number = result.values.constant) check_constant("values", *number, *scatter);
   if (const auto& number = result.initial.constant) check_constant("initial", *number, *scatter);
   if (const auto& number = result.operand.constant) {
-    check_constant(scatter->op == Op::cas ? "expected" : "factor", *number, *scatter);
+    check_constant(traits_of(scatter->op).operand, *number, *scatter);
   }
 }
 

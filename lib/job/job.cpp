@@ -12,10 +12,9 @@ namespace scatter {
 namespace {
 
 Workload options_of(const ScatterSpec& spec, int components) {
-  const bool needs_floats = spec.op == Op::mean || spec.op == Op::affine;
   return ScatterOptions{.size = spec.size.value_or(1),
                         .op = spec.op,
-                        .dtype = spec.dtype.value_or(needs_floats ? Type::float64 : Type::int64),
+                        .dtype = spec.dtype.value_or(traits_of(spec.op).gives_floats ? Type::float64 : Type::int64),
                         .components = components,
                         .out_of_range = spec.out_of_range,
                         .previous = spec.previous};

@@ -11,6 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "arithmetic/op_traits.hpp"
+#include "core/names.hpp"
 #include "core/numbers.hpp"
 
 namespace scatter {
@@ -92,8 +94,7 @@ struct ResultSpec {
 };
 
 struct CompareSpec {
-  std::vector<Strategy> strategies{Strategy::atomic,      Strategy::cas_loop, Strategy::tiled,
-                                   Strategy::scatterview, Strategy::sort,     Strategy::exact};
+  std::vector<Strategy> strategies = all_choices<Strategy>();
   int repeats = 5;
   /// Ascending. Empty for the default: one thread and all of them.
   std::vector<int> threads{};
@@ -147,8 +148,6 @@ std::string to_yaml(const Job& job);
 
 /// The library's options for a result. What the input has not decided yet gets a harmless placeholder.
 Workload workload_of(const ResultSpec& result);
-
-bool needs_integers(Op op);
 
 /// Throws an OptionError if a scatter's constant does not suit its op or its dtype, as far as that is known.
 void check_constants(const ResultSpec& result);

@@ -49,10 +49,13 @@ ScatterSpec parse_scatter(const Value& map, ResultSpec& result) {
   if (const auto previous = map.find("previous")) spec.previous = previous->flag();
 
   if (spec.out_of_range == OutOfRange::wrap) static_cast<void>(map.require("size", "'out_of_range: wrap' needs it"));
-  if (spec.op != Op::cas) map.forbid("expected", "only 'op: cas' takes this key");
-  if (spec.op != Op::affine) map.forbid("factor", "only 'op: affine' takes this key");
-  if (spec.op == Op::cas) result.operand = map.require("expected", "'op: cas' needs it").column();
-  if (spec.op == Op::affine) result.operand = map.require("factor", "'op: affine' needs it").column();
+  const char* const operand = traits_of(spec.op).operand;
+  for (const Op other : all_choices<Op>()) {
+    const char* const key = traits_of(other).operand;
+    if (key != nullptr && (operand == nullptr || std::string_view(key) != operand))
+      map.forbid(key, "only 'op: " + name_of(other) + "' takes this key");
+  }
+  if (operand != nullptr) result.operand = map.require(operand, "'op: " + name_of(spec.op) + "' needs it").column();
   return spec;
 }
 

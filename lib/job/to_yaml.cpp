@@ -50,7 +50,7 @@ void put_kind(Emitter& out, const ResultSpec& result, const ScatterSpec& spec) {
   put(out, "index", result.keys);
   put(out, "values", result.values);
   put(out, "op", spec.op);
-  put(out, spec.op == Op::cas ? "expected" : "factor", result.operand);
+  if (const char* key = traits_of(spec.op).operand) put(out, key, result.operand);
   put(out, "initial", result.initial);
   put(out, "size", spec.size);
   put(out, "dtype", spec.dtype);

@@ -98,7 +98,7 @@ SCATTER_INLINE void for_each_stencil_term(const Source& source, const Frame& fra
     const Channel channel = frame.in(source.layout.channel(c), c);
     Lanes<double> terms;
     const double* term = terms_as<double>(Payload(source), channel, first, n, terms);
-    with_shape(source.grid.width, [&](auto shape) {
+    with_shape(source.grid.shape, [&](auto shape) {
       for (int i = 0; i < n; ++i) {
         if (!stencils.selection.has(i)) continue;
         const i64 number = ((first + i) * channels + c) * points;

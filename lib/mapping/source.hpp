@@ -53,6 +53,7 @@ struct Dimension {
 
 struct Grid {
   Dimension axes[3];
+  Shape shape = Shape::ngp;
   int width = 1;
   /// Fractions of a cell are cut to this many bits, and shares rounded to 2^-precision of the weight.
   int fraction_bits = 50, precision = 50;

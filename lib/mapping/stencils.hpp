@@ -134,9 +134,9 @@ struct Shares {
 };
 
 template <int = 0>
-KOKKOS_FUNCTION void axis_shares(int width, const double* fraction, int n, Lanes<double>* weight) {
-  if (width == 1) fill_lanes<double>(weight[0], n, [](int) { return 1.0; });
-  with_shape(width, [&](auto shape) {
+KOKKOS_FUNCTION void axis_shares(Shape which, const double* fraction, int n, Lanes<double>* weight) {
+  if (which == Shape::ngp) fill_lanes<double>(weight[0], n, [](int) { return 1.0; });
+  with_shape(which, [&](auto shape) {
     using Spline = decltype(shape);
     vectorised([=] {
       SCATTER_SIMD
@@ -148,10 +148,11 @@ KOKKOS_FUNCTION void axis_shares(int width, const double* fraction, int n, Lanes
     });
   });
 }
-SCATTER_COMPILED_ONCE(void axis_shares<>(int, const double*, int, Lanes<double>*));
+SCATTER_COMPILED_ONCE(void axis_shares<>(Shape, const double*, int, Lanes<double>*));
 
 SCATTER_INLINE void stencil_shares(const Grid& grid, const Lanes<double>* fraction, int n, Shares& shares) {
-  for (int a = 0; a < 3; ++a) axis_shares(grid.axes[a].width, fraction[a], n, shares.weight[a]);
+  for (int a = 0; a < 3; ++a)
+    axis_shares(grid.axes[a].width > 1 ? grid.shape : Shape::ngp, fraction[a], n, shares.weight[a]);
 }
 
 }  // namespace scatter

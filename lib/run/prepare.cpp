@@ -31,7 +31,7 @@ void check_shardable(const Job& job, bool types_known) {
     }
     if (scatter == nullptr) continue;
     if (scatter->previous) refuse("previous", "cannot give `previous`, which depends on the rows of other shards");
-    if ((types_known || scatter->op != Op::mul) && depends_on_order(workload_of(result))) {
+    if ((types_known || !traits_of(scatter->op).rounds) && depends_on_order(workload_of(result))) {
       refuse("op", fmt::format("cannot run {}, which depends on the order of the rows", name_of(scatter->op)));
     }
   }

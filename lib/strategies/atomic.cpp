@@ -44,7 +44,7 @@ class AtomicEngine final : public InPlaceEngine {
 
   [[nodiscard]] std::string variant() const override {
     if (by_cas_) return "compare-and-swap loop";
-    if (!has_kokkos_atomic(recipe_.op, recipe_.type)) return "compare-and-swap loop; Kokkos has no such atomic";
+    if (!has_kokkos_atomic<T>(recipe_.op)) return "compare-and-swap loop; Kokkos has no such atomic";
     return !kOnGpu && is_float(recipe_.type) && recipe_.op == Op::add ? "Kokkos atomics, emulated for floats"
                                                                       : "Kokkos atomics";
   }

@@ -8,8 +8,9 @@
 namespace scatter {
 
 const StrategyEntry& entry_of(Strategy strategy) {
-  constexpr std::array kTable{&kAtomic, &kCasLoop, &kTiled, &kScatterView, &kSort, &kExact};
-  static_assert(kTable.size() == names(Strategy{}).size());
+#define SCATTER_ADDRESS(enumerator, spelling, definition) &(definition),
+  constexpr std::array kTable{SCATTER_STRATEGIES(SCATTER_ADDRESS)};
+#undef SCATTER_ADDRESS
   return *kTable.at(static_cast<std::size_t>(strategy));
 }
 

@@ -53,10 +53,11 @@ struct StrategyEntry {
   i64 (*extra_bytes)(const Schedule&, const Recipe&, i64 rows, i64 batch);
 };
 
-/// The table of strategies.
 const StrategyEntry& entry_of(Strategy strategy);
 
-extern const StrategyEntry kAtomic, kCasLoop, kTiled, kScatterView, kSort, kExact;
+#define SCATTER_DECLARATION(enumerator, spelling, definition) extern const StrategyEntry definition;
+SCATTER_STRATEGIES(SCATTER_DECLARATION)
+#undef SCATTER_DECLARATION
 
 inline std::string no_obstacle(const Recipe& /*recipe*/) { return {}; }
 

@@ -25,7 +25,7 @@ struct ValueCells {
                           i64 first, int n) const {
     for_each_term<T>(op, source, OneTile(tiling, tile, words), lane, first, n,
                      [=](auto definition, i64 cell, T value, T, i64) {
-                       if constexpr (decltype(definition)::commutes) {
+                       if constexpr (decltype(definition)::traits.commutes) {
                          // A CPU's team is one thread, which needs no atomics.
                          if constexpr (kOnGpu)
                            update_atomically(definition, scratch + cell, value, T{});
@@ -44,7 +44,7 @@ struct ValueCells {
       const Channel channel = source.layout.channel(c);
       if (slot < 0) return;
       with_op<T>(op, [&](auto definition) {
-        if constexpr (decltype(definition)::commutes)
+        if constexpr (decltype(definition)::traits.commutes)
           update_atomically(definition, output + channel.offset + slot * channel.stride, value, T{});
       });
     }

@@ -77,6 +77,7 @@ Plan plan_of(const DepositOptions& options, const Settings& settings) {
   plan.source.mapping = Mapping::grid;
   plan.source.key_count = dimensions;
   Grid& grid = plan.source.grid;
+  grid.shape = options.shape;
   grid.width = width_of(options.shape);
   // 64 roundings of 2^-30, three cut fractions and the last rounding stay within 2^-22.
   if (options.dtype == Type::float32) grid.fraction_bits = 32, grid.precision = 29;

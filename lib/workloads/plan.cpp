@@ -103,8 +103,7 @@ void validate(const Workload& workload, const Settings& settings) { make_plan(wo
 
 bool depends_on_order(const Workload& workload) {
   const auto* scatter = std::get_if<ScatterOptions>(&workload);
-  return scatter != nullptr &&
-         (!traits_of(scatter->op).commutes || (scatter->op == Op::mul && is_float(scatter->dtype)));
+  return scatter != nullptr && !ignores_order(scatter->op, scatter->dtype);
 }
 
 bool mergeable(const Workload& workload, const Settings& settings) {

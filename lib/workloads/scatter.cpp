@@ -13,15 +13,14 @@ namespace {
 /// wrapped is off by half or more, and a NaN is an overflow that met a zero.
 template <class T>
 void check_products(const Context& context, const T* product, const double* estimate, i64 count) {
-  Buffer flag;
-  const i64 no = 0;
-  i64* const wrapped = context.upload(flag, "a flag", &no, 1);
+  Buffer buffer;
+  const Flag wrapped(context, buffer);
   for_each_index(
       context, "scatter::check_products", count, KOKKOS_LAMBDA(i64 i) {
         const auto got = static_cast<double>(product[i]);
-        if (std::fabs(got - estimate[i]) > 1e-6 * std::fabs(got)) Kokkos::atomic_exchange(wrapped, i64{1});
+        if (std::fabs(got - estimate[i]) > 1e-6 * std::fabs(got)) wrapped.raise();
       });
-  if (context.download(wrapped, 1)[0] != 0) throw_overflow(type_of<T>());
+  if (wrapped.is_raised(context)) throw_overflow(type_of<T>());
 }
 
 }  // namespace
@@ -40,13 +39,13 @@ Plan plan_of(const ScatterOptions& options, const Settings& settings) {
 
   Plan plan;
   plan.value_components = std::max(options.components, 1);
-  plan.takes_operand = op == Op::cas || op == Op::affine;
+  plan.takes_operand = traits_of(op).operand != nullptr;
   plan.source.key_count = 1;
   plan.source.out_of_range = options.out_of_range;
   plan.source.negate = op == Op::sub;
   plan.set_slots({options.size}, settings.share);
 
-  const bool sums = op == Op::add || op == Op::sub || op == Op::mean;
+  const bool sums = traits_of(op).sums;
   const auto add_stage = [&](Type type, bool previous) -> Layout& {
     Recipe& recipe = plan.add_stage(settings.strategy, sums ? Op::add : op, type);
     recipe.previous = previous;

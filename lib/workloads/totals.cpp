@@ -66,7 +66,7 @@ SCATTER_INLINE void split_at_walls(const Source& source, i64 first, int n, doubl
     for (int i = 0; i < n; ++i) {
       if (anchor[i] >= least && anchor[i] <= most) continue;
       double share[kMaxWidth] = {1}, in = 0, out = 0;
-      with_shape(axis.width, [&](auto shape) { shape.weights(stencils.fraction[a][i], share); });
+      with_shape(source.grid.shape, [&](auto shape) { shape.weights(stencils.fraction[a][i], share); });
       for (int p = 0; p < axis.width; ++p)
         (anchor[i] + p >= least && anchor[i] + p < most + axis.width ? in : out) += share[p];
       outside[i] += inside[i] * (in == 0 ? 1 : out);

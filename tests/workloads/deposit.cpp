@@ -132,6 +132,22 @@ TEST_CASE("a crowd in one corner carries through halos") {
   CHECK(std::count(grid.begin(), grid.end(), 8750) == 8);
 }
 
+TEST_CASE("positive weights meet negative cells, zeros and other magnitudes alike on both schedules") {
+  Random random(9);
+  const DepositOptions options{.axes = std::vector<GridAxis>(3, {3, 0, 1}),
+                               .shape = GENERATE(Shape::cic, Shape::tsc, Shape::pcs),
+                               .dtype = GENERATE(Type::float32, Type::float64)};
+  std::vector<double> x, weights;
+  for (const double stretch : {-1.0, 1.0, 1.0, 0x1p-70, 0.0, 1.0, 0x1p40, -0x1p40}) {
+    for (int row = 0; row < 3000; ++row) {
+      for (int a = 0; a < 3; ++a) x.push_back(uniform(random, 0, 0.01));
+      weights.push_back(row % 700 == 0 ? 0 : 1.9 * stretch);
+    }
+  }
+  const Rows rows{.keys = {column(x, 3)}, .weights = column(weights)};
+  CHECK((run(options, rows, {{.threads = 1}}).values == run(options, rows, {{.gpu_schedule = true}}).values));
+}
+
 TEST_CASE("left of the origin, mass wraps and stays positive") {
   const std::vector<double> x{GENERATE(-0.25, -400.25)};
   const DepositOptions options{.axes = {{4, 0, 4}}, .centering = Centering::node};

@@ -5,19 +5,20 @@
 #include <cstdint>
 #include <optional>
 #include <scatter/column.hpp>
+#include <scatter/tables.hpp>
 #include <variant>
 #include <vector>
 
 namespace scatter {
 
-enum class Strategy : std::uint8_t { atomic, cas_loop, tiled, scatterview, sort, exact };
-enum class Op : std::uint8_t { add, sub, mul, min, max, mean, bit_and, bit_or, bit_xor, assign, inc, dec, cas, affine };
+enum class Strategy : std::uint8_t { SCATTER_STRATEGIES(SCATTER_ENUMERATOR) };
+enum class Op : std::uint8_t { SCATTER_OPS(SCATTER_ENUMERATOR) };
+enum class Shape : std::uint8_t { SCATTER_SHAPES(SCATTER_ENUMERATOR) };
 enum class OutOfRange : std::uint8_t { error, drop, wrap };
 enum class Nan : std::uint8_t { propagate, skip };
 enum class Scale : std::uint8_t { linear, log };
 enum class Statistic : std::uint8_t { sum, mean, variance, min, max };
 enum class Normalize : std::uint8_t { none, density, contrast };
-enum class Shape : std::uint8_t { ngp, cic, tsc, pcs };
 enum class Boundary : std::uint8_t { periodic, open, reflect };
 enum class Centering : std::uint8_t { cell, node };
 

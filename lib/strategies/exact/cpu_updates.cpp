@@ -24,8 +24,7 @@ Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
 
 /// Whether workers can each keep a copy of the output, to be combined at the end.
 bool copies_suit(const Recipe& recipe) {
-  const bool rounds = is_float(recipe.type) && recipe.op == Op::mul;
-  return traits_of(recipe.op).commutes && !rounds && !recipe.previous && recipe.source.layout.cells() <= kCachedCells;
+  return ignores_order(recipe.op, recipe.type) && !recipe.previous && recipe.source.layout.cells() <= kCachedCells;
 }
 
 /// The output, seen from a tile that starts at `start`.

@@ -8,8 +8,7 @@ bool is_sum(const Recipe& recipe) { return recipe.op == Op::add && !recipe.previ
 
 /// On a GPU, atomics serve the ops that give the same bits in any order, and a sort the others.
 const StrategyEntry& gpu_stand_in(const Recipe& recipe) {
-  const bool rounds = recipe.op == Op::mul && is_float(recipe.type);
-  return traits_of(recipe.op).commutes && !rounds && !recipe.previous ? kAtomic : kSort;
+  return ignores_order(recipe.op, recipe.type) && !recipe.previous ? kAtomic : kSort;
 }
 
 std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {

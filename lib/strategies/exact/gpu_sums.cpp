@@ -38,7 +38,7 @@ SCATTER_INLINE void for_each_limbs(const Source& source, const Frame& frame, con
   locate_stencils(source, lane, first, n, stencils);
   stencil_shares(source.grid, stencils.fraction, n, shares);
   const double* term = terms_as<double>(Payload(source), channel, first, n, terms);
-  with_shape(source.grid.width, [&](auto shape) {
+  with_shape(source.grid.shape, [&](auto shape) {
     for (int i = 0; i < n; ++i) {
       if (!stencils.selection.has(i) || term[i] == 0) continue;
       const PlacedWeight weight = place_weight(term[i], source.grid.precision, origin);
@@ -127,10 +127,10 @@ struct LimbCells {
 
 template <class T>
 void round_all(const Context& context, const Layout& layout, bool moments, const Planes* sums, T* output,
-               i64* overflow) {
+               Flag overflow) {
   for_each_batch(
       context, "scatter::exact::round", layout.slots, KOKKOS_LAMBDA(int, i64 first, int n) {
-        if (!write_sums(layout, moments, sums, first, n, first, output)) Kokkos::atomic_exchange(overflow, i64{1});
+        if (!write_sums(layout, moments, sums, first, n, first, output)) overflow.raise();
       });
 }
 
@@ -181,12 +181,11 @@ class GpuSums final : public Engine {
   std::shared_ptr<std::byte> finish() override {
     context_.reserve<std::byte>(output_, "the result", recipe_.output_bytes());
     const Planes* sums = context_.upload(table_, "planes", sums_.data(), std::ssize(sums_));
-    const i64 no = 0;
-    i64* overflow = context_.upload(flag_, "a flag", &no, 1);
+    const Flag overflow(context_, flag_);
     with_type(recipe_.type, [&]<class T>(T) {
       round_all(context_, recipe_.source.layout, recipe_.moments, sums, output_.data<T>(), overflow);
     });
-    const bool overflowed = context_.download(overflow, 1)[0] != 0;
+    const bool overflowed = overflow.is_raised(context_);
     reset();
     if (overflowed) throw_overflow(recipe_.type);
     return output_.share();

@@ -123,9 +123,10 @@ constexpr auto kTurns = [] {
 
 /// Adds each row of a stencil as one vector, for finite weights. Returns whether a limb may have wrapped.
 template <class Spline, int Dimensions, Way kWay>
-bool spread_quickly(const TileRows& rows, const WeightBatch& weights, const Tiling& tiling, const Lanes<double>* fraction,
-                    const Planes& sums) {
-  constexpr int kZ = Spline::width, kLanes = kZ == 2 ? 2 : 4, kX = Dimensions == 3 ? kZ : 1, kY = Dimensions >= 2 ? kZ : 1;
+bool spread_quickly(const TileRows& rows, const WeightBatch& weights, const Tiling& tiling,
+                    const Lanes<double>* fraction, const Planes& sums) {
+  constexpr int kZ = Spline::width, kLanes = kZ == 2 ? 2 : 4, kX = Dimensions == 3 ? kZ : 1,
+                kY = Dimensions >= 2 ? kZ : 1;
   constexpr bool kNarrow = kWay != Way::wide;
   return vectorised([&] {
     // One object, so that one register addresses all of it.
@@ -203,8 +204,9 @@ void spread(const PlaneWriter& writer, const TileRows& rows, WeightBatch& weight
   writer.provide(sums, wide ? weights.planes | weights.planes << 1 : weights.planes);
   if (weights.planes <= kFinitePlanes) {
     const bool positive = weights.way == Way::positive && !sums.signed_limbs;
-    const auto quickly = wide ? kernel_for<Spline, Way::wide>(grid)
-                              : (positive ? kernel_for<Spline, Way::positive>(grid) : kernel_for<Spline, Way::narrow>(grid));
+    const auto quickly =
+        wide ? kernel_for<Spline, Way::wide>(grid)
+             : (positive ? kernel_for<Spline, Way::positive>(grid) : kernel_for<Spline, Way::narrow>(grid));
     if (!quickly(rows, weights, tiling, fraction, sums)) return;
     sums.signed_limbs = true;
     // Shares and limbs round symmetrically, so negated weights take the batch back.
@@ -226,7 +228,7 @@ void add_stencils(const PlaneWriter& writer, const TileRows& rows, const Channel
   weights.origin = sums.origin;
   place_weights(rows.n, rows.slot == nullptr && rows.payload.is_constant(channel.term), weights);
   if (weights.planes == 0) return;
-  with_shape(grid.width,
+  with_shape(grid.shape,
              [&](auto shape) { spread<decltype(shape)>(writer, rows, weights, grid, tiling, fraction, sums); });
 }
 

@@ -170,8 +170,11 @@ SCATTER_INLINE const T* without_dropped(const T* term, const i64* slot, int n, T
   return buffer;
 }
 
-/// A moment's term is the exact sum of this many doubles.
-SCATTER_INLINE int moment_parts(const Payload& payload, Term term) {
+SCATTER_INLINE bool is_moment(Term term) { return term == Term::first_moment || term == Term::second_moment; }
+
+/// A float term is the exact sum of this many doubles.
+SCATTER_INLINE int float_parts(const Payload& payload, Term term) {
+  if (!is_moment(term)) return 1;
   const int pieces = is_wide_integer(payload.values) ? 2 : 1;
   const bool unit_weight =
       !payload.weights.is_array() && payload.weights.type == Type::int64 && payload.weights.constant == 1;
@@ -212,6 +215,13 @@ SCATTER_INLINE const double* moment_part(const Payload& payload, Term term, int 
   return product_part(product, load<double>(payload.weights, 0, first, n, factor), part != 0, n, out);
 }
 
+/// One of a channel's `float_parts`.
+SCATTER_INLINE const double* float_part(const Payload& payload, const Channel& channel, int part, i64 first, int n,
+                                        double* out) {
+  return is_moment(channel.term) ? moment_part(payload, channel.term, part, first, n, out)
+                                 : terms_as<double>(payload, channel, first, n, out);
+}
+
 /// The limbs of one part of a channel's terms. Returns false if no further part holds anything.
 template <int = 0>
 KOKKOS_FUNCTION bool exact_terms(const Payload& payload, const Channel& channel, int part, i64 first, int n, int origin,
@@ -240,11 +250,9 @@ KOKKOS_FUNCTION bool exact_terms(const Payload& payload, const Channel& channel,
     return !whole && part == 0;
   }
   Lanes<double> buffer;
-  const bool moment = channel.term == Term::first_moment || channel.term == Term::second_moment;
-  const double* term = moment ? moment_part(payload, channel.term, part, first, n, buffer)
-                              : terms_as<double>(payload, channel, first, n, buffer);
+  const double* term = float_part(payload, channel, part, first, n, buffer);
   split_doubles(without_dropped<double>(term, slot, n, buffer), n, origin, batch);
-  return moment && part + 1 < moment_parts(payload, channel.term);
+  return part + 1 < float_parts(payload, channel.term);
 }
 SCATTER_COMPILED_ONCE(bool exact_terms<>(const Payload&, const Channel&, int, i64, int, int, const i64*, LimbBatch&));
 

@@ -35,7 +35,10 @@ double spread_over(Random& random, double decades) {
 }
 
 Way any_way(Random& random, i64 rows, Strategy strategy) {
-  return {{.strategy = strategy, .threads = pick(random, {1, 2, 3, 5}), .gpu_schedule = below(random, 4) == 0},
+  return {{.strategy = strategy,
+           .threads = pick(random, {1, 2, 3, 5}),
+           .gpu_schedule = below(random, 4) == 0,
+           .expected_rows = pick<i64>(random, {0, 1, rows, std::numeric_limits<i64>::max()})},
           pick(random, {rows, rows, rows / 2, rows / 3}) + 1,
           pick(random, {1, 1, 1, 3}),
           below(random, 4) == 0};

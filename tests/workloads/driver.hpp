@@ -42,7 +42,7 @@ struct Way {
   bool restarts = false;
 };
 
-/// Any chunking, thread count, schedule, division and restarts.
+/// Any chunking, thread count, schedule, division, restarts and hint of the rows to come.
 Way any_way(Random& random, i64 rows, Strategy strategy = Strategy::exact);
 
 struct Outcome {

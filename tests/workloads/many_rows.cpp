@@ -11,7 +11,6 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 Way way_with_tables(Random& random, i64 rows) {
   Way way = any_way(random, rows);
   way.settings.gpu_schedule = way.restarts && below(random, 2) == 0;
-  way.settings.expected_rows = pick<i64>(random, {0, 1, rows, std::numeric_limits<i64>::max()});
   return way;
 }
 

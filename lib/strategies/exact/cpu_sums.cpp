@@ -119,7 +119,7 @@ class CpuSums final : public Engine {
 
   void reset() override {
     hands_.clear();
-    tables_.close();
+    tables_.reset();
     buckets_.clear();
     buckets_.forget_homes();
     store_.clear();
@@ -129,6 +129,7 @@ class CpuSums final : public Engine {
 
   void save(const PieceSink& sink) override {
     drain(true);
+    tables_.reset();
     run_tasks(context_.space, "scatter::exact::settle", context_.workers, tiling_.tiles,
               [&](int worker, i64 tile) { store_.settle(worker, tile); });
     save_tiles(store_, tiling_, origins_, sink);
@@ -200,10 +201,11 @@ class CpuSums final : public Engine {
 
   void add_round(const Source& rows, bool directly) {
     if (!tables_.are_open()) return add_without_tables(rows, directly);
-    tables_.add(rows, [&](int worker, i64 first, int n, const i64* slot, bool partial) {
+    const bool suit = tables_.add(rows, [&](int worker, i64 first, int n, const i64* slot, bool partial) {
       Lookahead ahead(rows, first + 2 * kBatch);
       add_slots_of(worker, rows, first, n, slot, partial, directly, ahead);
     });
+    if (!suit && room() >= 0) drain(true);
   }
 
   void add_without_tables(const Source& rows, bool directly) {

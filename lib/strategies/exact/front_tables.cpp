@@ -36,15 +36,18 @@ void FrontTables::open_if_worthwhile(const Source& rows, const std::vector<int>&
   for (LimbTable& table : tables_) table.open(context_, *shape_, slots);
 }
 
-void FrontTables::add(const Source& rows, const Refused& refused) {
+bool FrontTables::add(const Source& rows, const Refused& refused) {
   const int workers = context_.workers_for(rows.rows);
   const i64 ranges = ceil_div(rows.rows, workers * kRangeRows) * workers;
+  std::atomic<i64> misfits = 0;
   run_tasks(context_.space, "scatter::exact::tables", workers, ranges, [&](int worker, i64 range) {
-    add_range(worker, rows, part_start(rows.rows, ranges, range), part_start(rows.rows, ranges, range + 1), refused);
+    misfits += add_range(worker, rows, part_start(rows.rows, ranges, range), part_start(rows.rows, ranges, range + 1),
+                         refused);
   });
+  return misfits <= rows.rows / 2;
 }
 
-void FrontTables::add_range(int worker, const Source& rows, i64 first, i64 last, const Refused& refused) {
+i64 FrontTables::add_range(int worker, const Source& rows, i64 first, i64 last, const Refused& refused) {
   LimbTable& table = tables_[static_cast<std::size_t>(worker)];
   const Payload payload(rows);
   const LimbTable::Spill spill = [&](i64 slot, int channel, int k, i64 amount) {
@@ -60,6 +63,7 @@ void FrontTables::add_range(int worker, const Source& rows, i64 first, i64 last,
     spread_dropped(slots, batch_rows(row, last));
   };
   if (first < last) locate(first, both[0]);
+  i64 misfits = 0;
   for (int turn = 0; first < last; first += kBatch, turn ^= 1) {
     const Slots& now = both[turn];
     if (first + kBatch < last) locate(first + kBatch, both[turn ^ 1]);
@@ -67,7 +71,9 @@ void FrontTables::add_range(int worker, const Source& rows, i64 first, i64 last,
     const int n = batch_rows(first, last);
     const int done = table.add(payload, first, n, now.slot, coming, Lookahead(rows, first + 3 * kBatch), spill);
     if (done < n) refused(worker, first + done, n - done, now.slot + done, now.partial);
+    misfits += n - done;
   }
+  return misfits;
 }
 
 void FrontTables::copy_to_tile(int worker, i64 tile) {
@@ -81,6 +87,10 @@ void FrontTables::copy_to_tile(int worker, i64 tile) {
 void FrontTables::close() {
   for (LimbTable& table : tables_) table.clear();
   shape_.reset();
+}
+
+void FrontTables::reset() {
+  close();
   rows_wanted_ = 0;
 }
 

@@ -20,16 +20,20 @@ class FrontTables {
   [[nodiscard]] bool are_open() const { return shape_.has_value(); }
   [[nodiscard]] bool were_used() const { return !tables_.empty(); }
 
-  void add(const Source& rows, const Refused& refused);
+  /// Returns false if most rows were refused, so that the tables had better be emptied and closed.
+  bool add(const Source& rows, const Refused& refused);
 
   /// Adds a tile's part of every table to its planes.
   void copy_to_tile(int worker, i64 tile);
 
   /// Forgets the sums, and keeps the memory.
   void close();
+  /// Also forgets which rows have been seen.
+  void reset();
 
  private:
-  void add_range(int worker, const Source& rows, i64 first, i64 last, const Refused& refused);
+  /// Returns how many rows were refused.
+  i64 add_range(int worker, const Source& rows, i64 first, i64 last, const Refused& refused);
 
   const Context& context_;
   const Recipe& recipe_;

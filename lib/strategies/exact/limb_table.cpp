@@ -9,9 +9,9 @@ namespace {
 bool lies_ready(const TableShape& shape, const Payload& payload) {
   const Column& values = payload.values;
   const i64 size = size_of(values.type);
-  return values.is_array() && is_float(values.type) && !payload.negate && shape.channel(0).term == Term::value &&
-         shape.channel(shape.channels() - 1).term == Term::value && values.component_stride == size &&
-         values.row_stride == size * shape.channels() &&
+  return values.is_array() && is_float(values.type) && !payload.negate && shape.kind_of(0) == Term::value &&
+         shape.kind_of(shape.terms() - 1) == Term::value && values.component_stride == size &&
+         values.row_stride == size * shape.terms() &&
          reinterpret_cast<std::uintptr_t>(values.data) % static_cast<u64>(size) == 0;
 }
 
@@ -36,60 +36,62 @@ void LimbTable::open(const Context& context, const TableShape& shape, i64 cells)
   void* start = context.reserve<std::byte>(memory_, "exact sums", bytes_for(shape, cells));
   auto room = static_cast<std::size_t>(bytes_for(shape, cells));
   words_ = static_cast<i64*>(std::align(64, room - 64, start, room)) + i64{kSpareCells} * shape.width();
-  columns_.resize(static_cast<std::size_t>(shape.channels()));
+  columns_.resize(static_cast<std::size_t>(shape.terms()));
   interleaved_.resize(columns_.size());
-  zeroed_ = false;
+  filled_ = blanks_dropped_rows_ = false;
 }
 
 const double* LimbTable::interleaved_terms(const Payload& payload, i64 first, int n) {
-  const int channels = shape_->channels();
-  const double* column[TableShape::kMostChannels] = {};
-  for (int c = 0; c < channels; ++c)
-    column[c] = terms_as<double>(payload, shape_->channel(c), first, n, columns_[static_cast<std::size_t>(c)]);
-  if (channels == 1) return column[0];
+  const int terms = shape_->terms();
+  const double* column[TableShape::kMostTerms] = {};
+  for (int c = 0; c < terms; ++c) column[c] = shape_->load(c, payload, first, n, columns_[static_cast<std::size_t>(c)]);
+  if (terms == 1) return column[0];
   auto* const out = reinterpret_cast<double*>(interleaved_.data());
-  if (with_constant<2, 3, 4>(channels, [&](auto count) { interleave<count>(column, n, out); })) return out;
+  if (with_constant<2, 3, 4>(terms, [&](auto count) { interleave<count>(column, n, out); })) return out;
   for (int i = 0; i < n; ++i) {
-    for (int c = 0; c < channels; ++c) out[i * channels + c] = column[c][i];
+    for (int c = 0; c < terms; ++c) out[i * terms + c] = column[c][i];
   }
   return out;
+}
+
+const double* LimbTable::kept_terms(const Payload& payload, i64 first, int n, const i64* cell) {
+  const int terms = shape_->terms();
+  const double* term = interleaved_terms(payload, first, n);
+  auto* const kept = reinterpret_cast<double*>(interleaved_.data());
+  if (terms == 1) return without_dropped<double>(term, cell, n, kept);
+  for (int i = 0; i < n; ++i) {
+    if (cell[i] < 0) std::fill_n(kept + i * terms, terms, 0.0);
+  }
+  return kept;
+}
+
+TableProgress LimbTable::add_all_rows(const Payload& payload, i64 first, const TableBatch& batch) {
+  if (shape_->width() == 1 && payload.is_constant(shape_->kind_of(0)))
+    return add_constant(*shape_, batch, *interleaved_terms(payload, first, 1));
+  if (lies_ready(*shape_, payload)) {
+    const std::byte* const stored = payload.values.slice(first, batch.n).data;
+    if (payload.values.type == Type::float64) return add_terms(*shape_, batch, reinterpret_cast<const double*>(stored));
+    if (shape_->limbs() == 1) return add_short_terms(*shape_, batch, reinterpret_cast<const float*>(stored));
+  }
+  return add_terms(*shape_, batch, interleaved_terms(payload, first, batch.n));
 }
 
 int LimbTable::add(const Payload& payload, i64 first, int n, const i64* cell, const i64* coming, const Lookahead& ahead,
                    const Spill& spill) {
   if (!shape_->is_exact_for(payload)) return 0;
-  const int width = shape_->width(), channels = shape_->channels();
-  if (!std::exchange(zeroed_, true)) {
+  const int width = shape_->width();
+  if (!std::exchange(filled_, true)) {
     vectorised([begin = words_ - i64{kSpareCells} * width, end = words_ + cells_ * width] {
       std::fill(begin, end, kEmptyWord);
     });
   }
-
   // Beyond a second-level cache, cells are fetched long before their turn.
   const TableBatch batch{words_, cell, cells_ * width > 128 * kKiB ? coming : nullptr, n, &ahead};
-  const std::byte* const stored = payload.values.slice(first, n).data;
-  const bool ready = lies_ready(*shape_, payload);
-  TableProgress progress;
-  if (channels == 1 && shape_->limbs() == 1 && payload.is_constant(shape_->channel(0).term))
-    progress = add_constant(*shape_, batch, *interleaved_terms(payload, first, 1));
-  else if (ready && payload.values.type == Type::float64)
-    progress = add_terms(*shape_, batch, reinterpret_cast<const double*>(stored));
-  else if (ready && shape_->limbs() == 1)
-    progress = add_short_terms(*shape_, batch, reinterpret_cast<const float*>(stored));
-  else
-    progress = add_terms(*shape_, batch, interleaved_terms(payload, first, n));
-
-  // The misfits may all be in rows that take no part, as with `nan: skip`.
-  if (const int done = progress.rows; done < n && std::any_of(cell + done, cell + n, [](i64 at) { return at < 0; })) {
-    const double* term = interleaved_terms(payload, first + done, n - done);
-    auto* const kept = reinterpret_cast<double*>(interleaved_.data());
-    for (int i = 0; i < n - done; ++i) {
-      for (int at = i * channels; at < (i + 1) * channels; ++at) kept[at] = cell[done + i] < 0 ? 0 : term[at];
-    }
-    const TableProgress more = add_terms(*shape_, {words_, cell + done, nullptr, n - done, &ahead}, kept);
-    progress = {done + more.rows, progress.any_full || more.any_full};
-  }
+  const TableProgress progress = blanks_dropped_rows_ ? add_terms(*shape_, batch, kept_terms(payload, first, n, cell))
+                                                      : add_all_rows(payload, first, batch);
   if (progress.any_full) spill_full_words(cell, progress.rows, spill);
+  // The misfits may be in rows that take no part, as with `nan: skip`.
+  if (std::any_of(cell + progress.rows, cell + n, [](i64 at) { return at < 0; })) blanks_dropped_rows_ = true;
   return progress.rows;
 }
 

@@ -26,19 +26,22 @@ class alignas(128) LimbTable {
   void copy_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const;
 
   /// Forgets all sums, and keeps the memory.
-  void clear() { zeroed_ = false; }
-  [[nodiscard]] bool empty() const { return !zeroed_; }
+  void clear() { filled_ = false; }
+  [[nodiscard]] bool empty() const { return !filled_; }
 
  private:
   /// The terms of a batch, row after row.
   const double* interleaved_terms(const Payload& payload, i64 first, int n);
+  /// The same, with zeros for the rows that take no part.
+  const double* kept_terms(const Payload& payload, i64 first, int n, const i64* cell);
+  TableProgress add_all_rows(const Payload& payload, i64 first, const TableBatch& batch);
   void spill_full_words(const i64* cell, int n, const Spill& spill);
 
   const TableShape* shape_ = nullptr;
   Buffer memory_;
   i64* words_ = nullptr;
   i64 cells_ = 0;
-  bool zeroed_ = false;
+  bool filled_ = false, blanks_dropped_rows_ = false;
   std::vector<Lanes<double>> columns_, interleaved_;
 };
 

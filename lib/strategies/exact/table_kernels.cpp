@@ -4,13 +4,13 @@ namespace scatter {
 namespace {
 
 /// Returns false unless each term is exactly the sum of its limbs.
-template <int Limbs, int Channels, class From>
-SCATTER_INLINE bool cut(const From* term, const double* rounder, i64 terms, i64* words) {
+template <int Limbs, int Terms, class From>
+SCATTER_INLINE bool cut(const From* term, const double* rounder, i64 count, i64* words) {
   const double only_rounder = rounder[0];
   u64 moved = 0, left = 0;
   SCATTER_SIMD
-  for (i64 i = 0; i < terms; ++i) {
-    double rest = term[i], level = Channels == 1 ? only_rounder : rounder[i];
+  for (i64 i = 0; i < count; ++i) {
+    double rest = term[i], level = Terms == 1 ? only_rounder : rounder[i];
     // A term that is too large or not finite changes the rounder's exponent.
     moved |= bit_cast<u64>(rest + level) ^ bit_cast<u64>(level);
     SCATTER_UNROLL
@@ -116,31 +116,31 @@ class BlockAdder {
   i64 full_[kRoom] = {};
 };
 
-/// Zero channels stand for any number.
-template <int Limbs, int Channels, class From>
+/// Zero terms stand for any number.
+template <int Limbs, int Terms, class From>
 TableProgress cut_and_add(const TableShape& shape, const TableBatch& batch, const From* term) {
   return vectorised([&shape, &batch, term] {
-    const i64 channels = Channels > 0 ? Channels : shape.channels();
+    const i64 terms = Terms > 0 ? Terms : shape.terms();
     const double* const rounders = shape.rounders();
-    using Adder = BlockAdder<Limbs * Channels>;
+    using Adder = BlockAdder<Limbs * Terms>;
     Adder adder(batch, shape.width());
     alignas(64) i64 words[kBlockRows * Adder::kRoom];
     int rows = 0;
     for (const int end = batch.n; rows < end;) {
       const int n = lesser(kBlockRows, end - rows);
-      if (!cut<Limbs, Channels>(term + rows * channels, rounders, n * channels, words)) break;
-      adder.add(rows, n, [&](i64 i) { return words + i * channels * Limbs; });
+      if (!cut<Limbs, Terms>(term + rows * terms, rounders, n * terms, words)) break;
+      adder.add(rows, n, [&](i64 i) { return words + i * terms * Limbs; });
       rows += n;
     }
     return TableProgress{rows, adder.any_full()};
   });
 }
 
-template <int Limbs, int... Channels, class From>
-TableProgress by_channels(const TableShape& shape, const TableBatch& batch, const From* term) {
+template <int Limbs, int... Terms, class From>
+TableProgress by_terms(const TableShape& shape, const TableBatch& batch, const From* term) {
   TableProgress progress;
-  const auto add = [&](auto channels) { progress = cut_and_add<Limbs, channels>(shape, batch, term); };
-  if (!with_constant<Channels...>(shape.channels(), add)) add(std::integral_constant<int, 0>{});
+  const auto add = [&](auto terms) { progress = cut_and_add<Limbs, terms>(shape, batch, term); };
+  if (!with_constant<Terms...>(shape.terms(), add)) add(std::integral_constant<int, 0>{});
   return progress;
 }
 
@@ -148,15 +148,15 @@ TableProgress by_channels(const TableShape& shape, const TableBatch& batch, cons
 
 TableProgress add_terms(const TableShape& shape, const TableBatch& batch, const double* term) {
   switch (shape.limbs()) {
-    case 1: return by_channels<1, 1, 2>(shape, batch, term);
-    case 2: return by_channels<2, 1, 2, 3, 4>(shape, batch, term);
-    case 3: return by_channels<3, 1>(shape, batch, term);
-    default: return by_channels<TableShape::kMostLimbs, 1>(shape, batch, term);
+    case 1: return by_terms<1, 1, 2>(shape, batch, term);
+    case 2: return by_terms<2, 1, 2, 3, 4>(shape, batch, term);
+    case 3: return by_terms<3, 1>(shape, batch, term);
+    default: return by_terms<TableShape::kMostLimbs, 1>(shape, batch, term);
   }
 }
 
 TableProgress add_short_terms(const TableShape& shape, const TableBatch& batch, const float* term) {
-  return by_channels<1, 1, 3, 4>(shape, batch, term);
+  return by_terms<1, 1, 3, 4>(shape, batch, term);
 }
 
 TableProgress add_constant(const TableShape& shape, const TableBatch& batch, double term) {

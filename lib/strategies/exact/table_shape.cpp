@@ -11,13 +11,13 @@ struct Reach {
 };
 
 /// A lone term that is planes away from all others does not count.
-Reach reach_of_sample(const Source& sample, const Channel& channel, int origin) {
+Reach reach_of_sample(const Source& sample, const Channel& channel, int part, int origin) {
   const auto plane_of = [=](i64 exponent) { return static_cast<int>(place_of(exponent, origin).plane); };
   std::vector<int> tops, bottoms;
   for (i64 first = 0; first < sample.rows; first += kBatch) {
     const int n = batch_rows(first, sample.rows);
     Lanes<double> buffer;
-    const double* term = terms_as<double>(Payload(sample), channel, first, n, buffer);
+    const double* term = float_part(Payload(sample), channel, part, first, n, buffer);
     for (int i = 0; i < n; ++i) {
       const Decomposed parts = decompose(term[i]);
       if (parts.mantissa == 0) continue;
@@ -37,40 +37,45 @@ Reach reach_of_sample(const Source& sample, const Channel& channel, int origin) 
 
 }  // namespace
 
-TableShape::TableShape(const Layout& layout) : channels_(layout.channels) {
-  for (int c = 0; c < channels_; ++c) channel_[c] = layout.channel(c);
-}
-
 bool TableShape::serves(const Recipe& recipe) {
-  return !recipe.source.spreads() && !recipe.moments && recipe.source.layout.channels <= kMostChannels;
+  return !recipe.source.spreads() && recipe.source.layout.channels <= kMostTerms;
 }
 
 std::optional<TableShape> TableShape::for_rows(const Source& rows, const std::vector<int>& origins) {
   const Source sample = rows.sample(kSampleRows);
-  TableShape shape(rows.layout);
-  shape.limbs_ = 1;
-  for (int c = 0; c < shape.channels_; ++c) {
-    const int origin = origins[static_cast<std::size_t>(c)];
-    const Reach reach = reach_of_sample(sample, shape.channel_[c], origin);
-    shape.top_plane_[c] = reach.top;
-    shape.limbs_ = std::max(shape.limbs_, reach.top - reach.bottom + 1);
+  const auto origin_of = [&](int channel) { return origins[static_cast<std::size_t>(channel)]; };
+  TableShape shape;
+  for (int c = 0; c < rows.layout.channels; ++c) {
+    const Channel channel = rows.layout.channel(c);
+    const int parts = float_parts(Payload(rows), channel.term);
+    for (int part = 0; part < parts; ++part) {
+      const Reach reach = reach_of_sample(sample, channel, part, origin_of(c));
+      shape.terms_.push_back({channel, c, part, parts, reach.top});
+      shape.limbs_ = std::max(shape.limbs_, reach.top - reach.bottom + 1);
+    }
   }
-  if (shape.limbs_ > kMostLimbs) return {};
+  if (shape.limbs_ > kMostLimbs || shape.terms() > kMostTerms) return {};
 
-  for (int term = 0; term < kBlockRows * shape.channels_; ++term) {
-    const int c = term % shape.channels_;
-    const i64 unit = exponent_of_plane(shape.top_plane_[c], origins[static_cast<std::size_t>(c)]);
-    // Each limb's rounder must be a normal number.
-    if (unit - i64{kLimbBits} * (shape.limbs_ - 1) < kLeastExponent || unit > 960) return {};
-    shape.rounders_.push_back(1.5 * power_of_two(unit + 52));
+  for (int row = 0; row < kBlockRows; ++row) {
+    for (const Entry& term : shape.terms_) {
+      const i64 unit = exponent_of_plane(term.top_plane, origin_of(term.channel_index));
+      // Each limb's rounder must be a normal number.
+      if (unit - i64{kLimbBits} * (shape.limbs_ - 1) < kLeastExponent || unit > 960) return {};
+      shape.rounders_.push_back(1.5 * power_of_two(unit + 52));
+    }
   }
   return shape;
 }
 
+const double* TableShape::load(int term, const Payload& payload, i64 first, int n, double* buffer) const {
+  return float_part(payload, at(term).channel, at(term).part, first, n, buffer);
+}
+
 bool TableShape::is_exact_for(const Payload& payload) const {
-  for (int c = 0; c < channels_; ++c) {
-    const Column* column = payload.plain(channel_[c].term);
-    if (column != nullptr && is_wide_integer(*column) && rounders()[c] > 0x1p54) return false;
+  for (int term = 0; term < terms(); ++term) {
+    const Column* column = payload.plain(kind_of(term));
+    if (column != nullptr && is_wide_integer(*column) && rounders()[term] > 0x1p54) return false;
+    if (float_parts(payload, kind_of(term)) != at(term).parts) return false;
   }
   return true;
 }

@@ -10,10 +10,11 @@ namespace scatter {
 /// Rows that are cut and added in one go, so that their words stay in the first-level cache.
 inline constexpr int kBlockRows = 128;
 
-/// The same few adjacent limbs of every cell, for each channel.
+/// The same few adjacent limbs of every cell, for each of a row's terms. Most channels have one term; a moment has
+/// one for each of its parts.
 class TableShape {
  public:
-  static constexpr int kMostChannels = 16, kMostLimbs = 4, kMostWords = kMostChannels * kMostLimbs;
+  static constexpr int kMostTerms = 16, kMostLimbs = 4, kMostWords = kMostTerms * kMostLimbs;
 
   /// Whether any rows of the recipe can have a table.
   static bool serves(const Recipe& recipe);
@@ -21,27 +22,34 @@ class TableShape {
   /// The narrowest shape that holds nearly all of a sample of the rows, if there is one.
   static std::optional<TableShape> for_rows(const Source& rows, const std::vector<int>& origins);
 
-  /// The words of a cell: each channel's limbs in turn, from the highest down.
-  [[nodiscard]] int width() const { return channels_ * limbs_; }
-  [[nodiscard]] int channel_of(int word) const { return word / limbs_; }
-  [[nodiscard]] int plane_of(int word) const { return top_plane_[channel_of(word)] - word % limbs_; }
-
-  [[nodiscard]] int channels() const { return channels_; }
+  [[nodiscard]] int terms() const { return static_cast<int>(terms_.size()); }
   [[nodiscard]] int limbs() const { return limbs_; }
-  [[nodiscard]] const Channel& channel(int index) const { return channel_[index]; }
+  [[nodiscard]] Term kind_of(int term) const { return at(term).channel.term; }
+  /// One term of a batch of rows.
+  const double* load(int term, const Payload& payload, i64 first, int n, double* buffer) const;
+
+  /// The words of a cell: each term's limbs in turn, from the highest down.
+  [[nodiscard]] int width() const { return terms() * limbs_; }
+  [[nodiscard]] int channel_of(int word) const { return at(word / limbs_).channel_index; }
+  [[nodiscard]] int plane_of(int word) const { return at(word / limbs_).top_plane - word % limbs_; }
 
   /// For each term of a block, row after row: adding this rounds it to a whole number of its highest limb's unit.
   [[nodiscard]] const double* rounders() const { return rounders_.data(); }
 
-  /// False if the limbs would take a long integer that is rounded on its way to float64.
+  /// False if columns of these types have other parts, or if the limbs would take a long integer that is rounded on
+  /// its way to float64.
   [[nodiscard]] bool is_exact_for(const Payload& payload) const;
 
  private:
-  explicit TableShape(const Layout& layout);
+  struct Entry {
+    Channel channel;
+    int channel_index, part, parts, top_plane;
+  };
 
-  int channels_, limbs_ = 0;
-  Channel channel_[kMostChannels] = {};
-  int top_plane_[kMostChannels] = {};
+  [[nodiscard]] const Entry& at(int term) const { return terms_[static_cast<std::size_t>(term)]; }
+
+  std::vector<Entry> terms_;
+  int limbs_ = 1;
   std::vector<double> rounders_;
 };
 

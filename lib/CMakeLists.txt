@@ -9,8 +9,9 @@ add_library(scatter_kernels STATIC
   arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   set(cpu_sources
-    table_kernels.cpp stencil_kernels.cpp buckets.cpp cpu_sums.cpp cpu_updates.cpp front_tables.cpp limb_table.cpp
-    pool.cpp table_shape.cpp tile_finisher.cpp tile_hands.cpp tile_kernels.cpp tile_pieces.cpp tile_store.cpp)
+    table_kernels.cpp stencil_kernels.cpp buckets.cpp cpu_sizes.cpp cpu_sums.cpp cpu_updates.cpp front_tables.cpp
+    limb_table.cpp pool.cpp table_shape.cpp tile_finisher.cpp tile_hands.cpp tile_kernels.cpp tile_pieces.cpp
+    tile_store.cpp)
   list(TRANSFORM cpu_sources PREPEND strategies/exact/)
   target_sources(scatter_kernels PRIVATE ${cpu_sources})
 endif()

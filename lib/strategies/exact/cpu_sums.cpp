@@ -3,6 +3,7 @@
 #include <bit>
 #include <optional>
 
+#include "strategies/exact/cpu_sizes.hpp"
 #include "strategies/exact/front_tables.hpp"
 #include "strategies/exact/records.hpp"
 #include "strategies/exact/tile_finisher.hpp"
@@ -12,35 +13,7 @@
 namespace scatter {
 namespace {
 
-/// Limbs in a tile, so that it stays in a second-level cache beside the rows that stream through.
-constexpr i64 kTileLimbs = 32 * kKiB;
-/// Each bucket has a cache line open, and these should stay cached too.
-constexpr i64 kMostTiles = 4096;
 constexpr i64 kLeastWaitingBytes = 16 * kMiB;
-constexpr i64 kManyRows = i64{1} << 44;
-
-Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
-  const Source& source = recipe.source;
-  const i64 limbs = std::min(usual_planes(recipe), 2 * source.layout.channels);
-  // While the threads' copies fit in the last cache, they are cheaper than buckets.
-  i64 copy_limbs = std::clamp(2400 * kKiB / schedule.workers, 256 * kKiB, 1200 * kKiB);
-  if (source.spreads()) copy_limbs = 256 * kKiB;
-  // Tables are those copies, and are joined tile by tile on all threads.
-  if (TableShape::serves(recipe)) copy_limbs = 2 * kTileLimbs;
-  if (source.layout.slots * std::max<i64>(limbs, source.spreads() ? 1 : 2) <= copy_limbs)
-    return make_tiling(source, kMaxCells);
-  const i64 capacity = std::max<i64>((source.spreads() ? 2 : 1) * kTileLimbs / limbs, 512);
-  i64 most_tiles = std::max(kMostTiles, source.layout.slots >> 20);
-  // A single slot is so little work that fewer buckets gain more than tiles of up to 2 MiB lose.
-  if (!source.spreads())
-    most_tiles =
-        std::min(most_tiles, std::max<i64>({512, 16 * schedule.workers, source.layout.slots / (8 * capacity)}));
-  return make_tiling(source, capacity, 32, most_tiles);
-}
-
-i64 rows_per_round(int workers, i64 record_bytes) {
-  return workers * std::max<i64>(kMiB / record_bytes / kBatch, 1) * kBatch;
-}
 
 /// Brings fresh host memory in, each huge page through one thread. Two that meet on a page both clear one.
 void touch_pages(const Context& context, std::byte* memory, i64 bytes) {
@@ -66,7 +39,7 @@ class CpuSums final : public Engine {
   CpuSums(Context context, const Recipe& recipe)
       : context_(std::move(context)),
         recipe_(recipe),
-        tiling_(tiling_for(context_, recipe)),
+        tiling_(cpu_tiling(context_, recipe)),
         store_(context_, tiling_),
         hands_(context_, store_, origins_),
         tables_(context_, recipe_, store_, hands_),
@@ -295,24 +268,6 @@ class CpuSums final : public Engine {
 
 std::unique_ptr<Engine> make_cpu_sums(const Context& context, const Recipe& recipe) {
   return std::make_unique<CpuSums>(context, recipe);
-}
-
-i64 cpu_sums_bytes(const Schedule& schedule, const Recipe& recipe, i64 rows) {
-  const Tiling tiling = tiling_for(schedule, recipe);
-  const i64 tile_bytes = 8 * tiling.cells * usual_planes(recipe), record = RecordFormat::most_bytes(recipe.source);
-  // Each worker has a tile in hand, with room for planes that rare values and carries reach.
-  const i64 in_hand = schedule.workers * (3 * tile_bytes + 2 * kMiB);
-  if (tiling.tiles == 1) return in_hand;
-  const i64 round = std::min(rows, 4 * rows_per_round(schedule.workers, record));
-  const auto waiting = [&](i64 count) {
-    return count * record + Buckets::slack_bytes(schedule.workers, tiling.tiles, record, count);
-  };
-  // Tiles wait for their neighbours: the first layer until the end, and two more at a time.
-  const i64 layers = recipe.source.spreads()
-                         ? std::min(tiling.tiles, 3 * tiling.tiles / tiling.axes[0].count + 16 * tiling.axes[2].count)
-                         : 0;
-  return in_hand +
-         std::min(tiling.tiles * tile_bytes + waiting(round), layers * tile_bytes + waiting(std::min(rows, kManyRows)));
 }
 
 }  // namespace scatter

@@ -85,12 +85,13 @@ void FrontTables::copy_to_tile(int worker, i64 tile) {
 }
 
 void FrontTables::close() {
-  for (LimbTable& table : tables_) table.clear();
+  tables_.clear();
   shape_.reset();
 }
 
 void FrontTables::reset() {
-  close();
+  for (LimbTable& table : tables_) table.clear();
+  shape_.reset();
   rows_wanted_ = 0;
 }
 

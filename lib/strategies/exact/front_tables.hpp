@@ -26,9 +26,9 @@ class FrontTables {
   /// Adds a tile's part of every table to its planes.
   void copy_to_tile(int worker, i64 tile);
 
-  /// Forgets the sums, and keeps the memory.
+  /// Forgets the sums and frees the memory. The tables stay closed until the rows have doubled.
   void close();
-  /// Also forgets which rows have been seen.
+  /// Starts afresh, and keeps the memory.
   void reset();
 
  private:

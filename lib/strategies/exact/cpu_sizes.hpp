@@ -1,0 +1,16 @@
+// How large the tiles and rounds of exact sums are on a CPU.
+#pragma once
+
+#include "strategies/exact/sums.hpp"
+
+namespace scatter {
+
+/// Stands for any number of rows, and leaves room to multiply.
+inline constexpr i64 kManyRows = i64{1} << 44;
+
+Tiling cpu_tiling(const Schedule& schedule, const Recipe& recipe);
+
+/// The fewest rows that go to buckets between two looks at the memory.
+i64 rows_per_round(int workers, i64 record_bytes);
+
+}  // namespace scatter

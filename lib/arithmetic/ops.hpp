@@ -1,7 +1,7 @@
 // How two values combine. Every strategy uses the definitions in ops/.
 #pragma once
 
-#include "all_ops.hpp"
+#include "all_ops.hpp"  // CMake writes this list of the files in ops/.
 
 namespace scatter {
 

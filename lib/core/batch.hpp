@@ -43,6 +43,7 @@ struct alignas(kOnGpu ? alignof(T) : 64) Lanes {
   SCATTER_INLINE operator const T*() const { return lane; }
 };
 
+/// Kokkos 3.4 has none.
 template <class To, class From>
 SCATTER_INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));

@@ -25,7 +25,6 @@ std::shared_ptr<void> charge_while_held(const std::shared_ptr<Ledger>& ledger, c
 
 void advise_huge_pages([[maybe_unused]] void* address, [[maybe_unused]] i64 bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr i64 kHugePage = 2 * kMiB;
   const auto skipped = static_cast<i64>(-reinterpret_cast<std::uintptr_t>(address) % kHugePage);
   const i64 length = (bytes - skipped) / kHugePage * kHugePage;
   if (length > 0) madvise(static_cast<char*>(address) + skipped, static_cast<std::size_t>(length), MADV_HUGEPAGE);

@@ -31,6 +31,8 @@ class Ledger {
 /// Counts `bytes` until the handle and its copies are gone.
 std::shared_ptr<void> charge_while_held(const std::shared_ptr<Ledger>& ledger, const char* what, i64 bytes);
 
+inline constexpr i64 kHugePage = 2 * kMiB;
+
 /// Asks for huge pages, which make first touch and random access several times cheaper.
 void advise_huge_pages(void* address, i64 bytes);
 

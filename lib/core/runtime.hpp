@@ -4,7 +4,8 @@
 #include <cfenv>
 #include <functional>
 #include <memory>
-#include <scatter/accumulator.hpp>
+#include <scatter/error.hpp>
+#include <scatter/result.hpp>
 #include <string>
 
 #include "core/numbers.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <scatter/accumulator.hpp>
+
 #include "hdf5/file.hpp"
 #include "input/segment_reader.hpp"
 #include "input/survey.hpp"

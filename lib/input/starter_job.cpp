@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <scatter/accumulator.hpp>
 #include <tuple>
 
 #include "hdf5/file.hpp"

@@ -4,7 +4,7 @@
 
 #include <scatter/options.hpp>
 
-#include "all_shapes.hpp"
+#include "all_shapes.hpp"  // CMake writes this list of the files in shapes/.
 
 namespace scatter {
 

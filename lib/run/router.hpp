@@ -1,6 +1,7 @@
 // Takes rows to the ranks that own their cells, when a result is divided.
 #pragma once
 
+#include <scatter/accumulator.hpp>
 #include <vector>
 
 #include "core/runtime.hpp"

@@ -20,4 +20,8 @@ std::string obstacle_to_partial_results(const Recipe& recipe) {
   return {};
 }
 
+void throw_overflow(Type type) {
+  throw Error("a result does not fit " + name_of(type) + "; choose a dtype that holds it, such as float64");
+}
+
 }  // namespace scatter

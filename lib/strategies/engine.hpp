@@ -3,7 +3,7 @@
 
 #include <functional>
 #include <memory>
-#include <scatter/accumulator.hpp>
+#include <scatter/result.hpp>
 #include <string>
 
 #include "core/launch.hpp"
@@ -21,6 +21,8 @@ struct Recipe {
   bool moments = false;
   i64 expected_rows = 0;
 
+  /// Whether only totals matter, which `exact` keeps in limbs.
+  [[nodiscard]] bool is_sum() const { return op == Op::add && !previous; }
   [[nodiscard]] i64 output_bytes() const { return source.layout.cells() * size_of(type); }
 };
 
@@ -63,6 +65,8 @@ inline std::string no_obstacle(const Recipe& /*recipe*/) { return {}; }
 
 /// What keeps strategies that combine partial results from a recipe.
 std::string obstacle_to_partial_results(const Recipe& recipe);
+
+[[noreturn]] void throw_overflow(Type type);
 
 /// Makes Typed<T> for the recipe's type.
 template <template <class> class Typed, class... Arguments>

@@ -45,8 +45,7 @@ struct Accumulator::State {
 
   void fit_values(Source& source) const {
     const Stage& last = plan.stages.back();
-    require_fit(main_recipe().type,
-                last.strategy == Strategy::exact && last.recipe.op == Op::add && !last.recipe.previous, source);
+    require_fit(main_recipe().type, last.strategy == Strategy::exact && last.recipe.is_sum(), source);
   }
 
   /// Makes `batch` the source of these rows.

@@ -1,6 +1,8 @@
 // A workload, translated into engines and the steps that turn their cells into a result.
 #pragma once
 
+#include <scatter/accumulator.hpp>
+
 #include "strategies/engine.hpp"
 
 namespace scatter {

@@ -3,7 +3,6 @@
 
 #include "arithmetic/ops.hpp"
 #include "core/names.hpp"
-#include "strategies/exact/sums.hpp"
 #include "workloads/plan.hpp"
 
 namespace scatter {

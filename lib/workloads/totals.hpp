@@ -1,6 +1,8 @@
 // Counts of rows and exact totals of weights, kept beside the engines.
 #pragma once
 
+#include <scatter/accumulator.hpp>
+
 #include "strategies/engine.hpp"
 
 namespace scatter {

@@ -103,6 +103,34 @@ TEST_CASE("full words leave a table for the right tile") {
   CHECK(first_difference(got.values, want) == -1);
 }
 
+TEST_CASE("tables give way to wide values when memory is short, and come back for the next result") {
+  if (runs_on_gpu()) return;
+  Random random(14);
+  const i64 size = 1 << 20, rows = 1 << 16;
+  std::vector<i64> index(rows);
+  std::vector<double> ordinary(rows), wide(rows);
+  for (i64 row = 0; row < rows; ++row) {
+    index[row] = below(random, size);
+    ordinary[row] = spread_over(random, 0);
+    wide[row] = spread_over(random, 230);
+  }
+  const auto sum_within = [&](i64 memory) {
+    Accumulator sums(ScatterOptions{size}, {.threads = 2, .memory = memory, .expected_rows = 100 * rows});
+    sums.add({.keys = {column(index)}, .values = column(ordinary)});
+    for (int batch = 0; batch < 200; ++batch) sums.add({.keys = {column(index)}, .values = column(wide)});
+    const Result result = sums.take();
+    return std::vector(result.values.data.get(), result.values.data.get() + 8 * size);
+  };
+  CHECK((sum_within(170 * kMiB) == sum_within(0)));
+
+  Accumulator reused(ScatterOptions{size}, {.threads = 2, .memory = 160 * kMiB, .expected_rows = 100 * rows});
+  for (int step = 0; step < 2; ++step) {
+    reused.add({.keys = {column(index)}, .values = column(ordinary)});
+    reused.take();
+    CHECK(reused.variant() == "limbs, a copy for each thread");
+  }
+}
+
 TEST_CASE("rows that wait in the output leave nothing behind there") {
   Random random(13);
   for (int trial = 0; trial < 8; ++trial) {

@@ -39,7 +39,7 @@ class CpuSums final : public Engine {
   CpuSums(Context context, const Recipe& recipe)
       : context_(std::move(context)),
         recipe_(recipe),
-        tiling_(cpu_tiling(context_, recipe)),
+        tiling_(cpu_tiling(context_, recipe, context_.ledger->available())),
         store_(context_, tiling_),
         hands_(context_, store_, origins_),
         tables_(context_, recipe_, store_, hands_),
@@ -82,9 +82,12 @@ class CpuSums final : public Engine {
   std::shared_ptr<std::byte> finish() override {
     reserve_output();
     hands_.let_all_go();
-    const bool fits = finish_tiles(
-        context_, recipe_, store_, buckets_.tasks(true),
-        [&](int worker, const Buckets::Task& task) { fill_tile(worker, task, true); }, output_.data<std::byte>());
+    const TileFiller fill_tile = [&](int worker, const Buckets::Task& task) {
+      if (task.first_worker == 0) tables_.copy_to_tile(worker, task.tile);
+      add_waiting_rows(worker, task);
+    };
+    const bool fits =
+        finish_tiles(context_, recipe_, store_, buckets_.tasks(true), fill_tile, output_.data<std::byte>());
     reset();
     if (!fits) throw_overflow(recipe_.type);
     return output_.share();
@@ -101,7 +104,8 @@ class CpuSums final : public Engine {
   }
 
   void save(const PieceSink& sink) override {
-    drain(true);
+    drain();
+    tables_.move_to_planes();
     tables_.reset();
     run_tasks(context_.space, "scatter::exact::settle", context_.workers, tiling_.tiles,
               [&](int worker, i64 tile) { store_.settle(worker, tile); });
@@ -114,8 +118,8 @@ class CpuSums final : public Engine {
   }
 
   [[nodiscard]] std::string variant() const override {
-    return tiling_.tiles == 1 || tables_.were_used() ? "limbs, a copy for each thread"
-                                                     : "limbs in " + std::to_string(tiling_.tiles) + " cache tiles";
+    return tiling_.tiles == 1 || tables_.hold_memory() ? "limbs, a copy for each thread"
+                                                       : "limbs in " + std::to_string(tiling_.tiles) + " cache tiles";
   }
 
  private:
@@ -146,6 +150,7 @@ class CpuSums final : public Engine {
   }
 
   /// Fresh memory is dear. A tile's part of the output is free until the tile is rounded, so its rows wait there.
+  /// That part is one stretch, of the first field, only where tiles have no halos.
   void let_rows_wait_in_output() {
     const Layout& layout = recipe_.source.layout;
     const i64 slot_bytes = layout.fields[0].components * size_of(recipe_.type), bytes = layout.slots * slot_bytes;
@@ -178,7 +183,7 @@ class CpuSums final : public Engine {
       Lookahead ahead(rows, first + 2 * kBatch);
       add_slots_of(worker, rows, first, n, slot, partial, directly, ahead);
     });
-    if (!suit && room() >= 0) drain(true);
+    if (!suit || room() < 0) tables_.close();
   }
 
   void add_without_tables(const Source& rows, bool directly) {
@@ -220,8 +225,7 @@ class CpuSums final : public Engine {
       format_->write(buckets_, worker, rows, batch.first, batch.n, places, fraction, batch.ahead);
   }
 
-  /// Adds a task's waiting rows to their tile and, if asked, the tile's part of the tables.
-  void fill_tile(int worker, const Buckets::Task& task, bool with_tables) {
+  void add_waiting_rows(int worker, const Buckets::Task& task) {
     if (buckets_.has_rows(task)) store_.warm(hands_.hold(worker, task.tile));
     buckets_.for_each_page(task, [&](const Page& page) {
       const Payload payload = format_->payload_in(page);
@@ -234,18 +238,16 @@ class CpuSums final : public Engine {
                    {payload, first, n, format_->read(page, first, n, cells, fraction), nullptr, ahead}, fraction);
       }
     });
-    if (with_tables && task.first_worker == 0) tables_.copy_to_tile(worker, task.tile);
     hands_.let_go(worker);
   }
 
-  void drain(bool with_tables = false) {
-    if (buckets_.rows() == 0 && !with_tables) return;
+  void drain() {
+    if (buckets_.rows() == 0) return;
     hands_.let_all_go();
     const std::vector<Buckets::Task> tasks = buckets_.tasks(true);
     run_tasks(context_.space, "scatter::exact::drain", context_.workers, std::ssize(tasks),
-              [&](int worker, i64 index) { fill_tile(worker, tasks[static_cast<std::size_t>(index)], with_tables); });
+              [&](int worker, i64 index) { add_waiting_rows(worker, tasks[static_cast<std::size_t>(index)]); });
     buckets_.clear();
-    if (with_tables) tables_.close();
   }
 
   Context context_;

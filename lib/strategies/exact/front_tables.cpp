@@ -28,9 +28,9 @@ void FrontTables::open_if_worthwhile(const Source& rows, const std::vector<int>&
     return;
   rows_wanted_ = 2 * rows_seen;
   std::optional<TableShape> shape = TableShape::for_rows(rows, origins);
-  if (!shape) return;
-  const i64 bytes = LimbTable::bytes_for(*shape, slots);
-  if (bytes > most_bytes || workers * bytes > room / 4) return;
+  const i64 bytes = shape ? LimbTable::bytes_for(*shape, slots) : 0;
+  if (!shape || bytes > most_bytes || workers * bytes > (room + held_bytes_) / 4) return close();
+  held_bytes_ = workers * bytes;
   shape_ = std::move(shape);
   tables_.resize(static_cast<std::size_t>(workers));
   for (LimbTable& table : tables_) table.open(context_, *shape_, slots);
@@ -84,7 +84,20 @@ void FrontTables::copy_to_tile(int worker, i64 tile) {
   }
 }
 
+void FrontTables::move_to_planes() {
+  hands_.let_all_go();
+  if (!shape_) return;
+  run_tasks(context_.space, "scatter::exact::join_tables", context_.workers, store_.tiling().tiles,
+            [&](int worker, i64 tile) {
+              copy_to_tile(worker, tile);
+              hands_.let_go(worker);
+            });
+  for (LimbTable& table : tables_) table.clear();
+}
+
 void FrontTables::close() {
+  if (shape_) move_to_planes();
+  held_bytes_ = 0;
   tables_.clear();
   shape_.reset();
 }

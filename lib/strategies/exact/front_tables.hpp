@@ -18,15 +18,18 @@ class FrontTables {
   void open_if_worthwhile(const Source& rows, const std::vector<int>& origins, i64 rows_seen, i64 rows_in_all,
                           i64 room);
   [[nodiscard]] bool are_open() const { return shape_.has_value(); }
-  [[nodiscard]] bool were_used() const { return !tables_.empty(); }
+  [[nodiscard]] bool hold_memory() const { return !tables_.empty(); }
 
-  /// Returns false if most rows were refused, so that the tables had better be emptied and closed.
+  /// Returns false if most rows were refused, so that the tables had better be closed.
   bool add(const Source& rows, const Refused& refused);
 
   /// Adds a tile's part of every table to its planes.
   void copy_to_tile(int worker, i64 tile);
 
-  /// Forgets the sums and frees the memory. The tables stay closed until the rows have doubled.
+  /// The same for all tiles. Afterwards no worker holds a tile, and the tables are empty.
+  void move_to_planes();
+
+  /// Moves the sums to the planes and frees the memory. The tables stay closed until the rows have doubled.
   void close();
   /// Starts afresh, and keeps the memory.
   void reset();
@@ -43,6 +46,7 @@ class FrontTables {
   std::vector<LimbTable> tables_;
   /// The rows to see before the next look at a sample.
   i64 rows_wanted_ = 0;
+  i64 held_bytes_ = 0;
 };
 
 }  // namespace scatter

@@ -5,7 +5,6 @@
 namespace scatter {
 namespace {
 
-constexpr i64 kHugePage = 2 * kMiB;
 constexpr std::size_t kKeptByWorker = 8;
 
 std::byte* pop(std::vector<std::byte*>& blocks) {
@@ -34,9 +33,13 @@ std::byte* Pool::take(int worker) {
   if (mine.slab == mine.slabs.size()) {
     // Slabs grow with use, so that a small job touches little.
     const i64 room = ledger_->available() / (4 * std::ssize(workers_));
-    const i64 wanted = std::max(
-        block_bytes_, std::min({std::max(mine.held, block_bytes_ > 64 * kKiB ? kHugePage : 0), 16 * kMiB, room}));
-    const i64 alignment = wanted >= kHugePage ? kHugePage : 64;
+    // When memory is short, no part of a slab may go unused.
+    const bool single = room < 8 * block_bytes_;
+    const i64 wanted =
+        single ? block_bytes_
+               : std::max(block_bytes_,
+                          std::min({std::max(mine.held, block_bytes_ > 64 * kKiB ? kHugePage : 0), 16 * kMiB, room}));
+    const i64 alignment = !single && wanted >= kHugePage ? kHugePage : 64;
     const i64 bytes = ceil_div(wanted, alignment) * alignment;
     Slab slab{charge_while_held(ledger_, what_, bytes), {}, bytes};
     // Kokkos must not allocate inside a kernel.

@@ -1,7 +1,5 @@
 #include "strategies/exact/sums.hpp"
 
-#include "core/names.hpp"
-
 namespace scatter {
 namespace {
 
@@ -108,10 +106,6 @@ int usual_planes(const Recipe& recipe) {
     planes += term == Term::second_moment ? 6 : (wide ? 3 : (short_terms ? 1 : 2));
   }
   return planes;
-}
-
-void throw_overflow(Type type) {
-  throw Error("a result does not fit " + name_of(type) + "; choose a dtype that holds it, such as float64");
 }
 
 void adopt_origins(const Recipe& recipe, const Piece& piece, std::vector<int>& origins) {

@@ -68,8 +68,6 @@ SCATTER_INLINE bool write_sums(const Layout& layout, bool moments, const Planes*
   return fits;
 }
 
-[[noreturn]] void throw_overflow(Type type);
-
 /// A saved plane is known by the exponent of its unit, because origins differ between runs.
 inline constexpr i64 kInfinityExponent = 4096;
 
@@ -95,7 +93,6 @@ SCATTER_INLINE Limbs limbs_of_word(i64 word, i64 exponent, int half, int origin)
 std::unique_ptr<Engine> make_cpu_sums(const Context& context, const Recipe& recipe);
 std::unique_ptr<Engine> make_gpu_sums(const Context& context, const Recipe& recipe);
 std::unique_ptr<Engine> make_cpu_updates(const Context& context, const Recipe& recipe);
-i64 cpu_sums_bytes(const Schedule& schedule, const Recipe& recipe, i64 rows);
 i64 cpu_updates_bytes(const Schedule& schedule, const Recipe& recipe, i64 batch);
 i64 gpu_sums_bytes(const Recipe& recipe, i64 batch);
 

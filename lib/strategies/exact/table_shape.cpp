@@ -4,6 +4,9 @@ namespace scatter {
 namespace {
 
 constexpr int kSampleRows = 2 * kBatch;
+constexpr int kGreatestExponent = 1023;
+/// That of a limb whose unit is 2. It takes terms up to 2^52, and float64 holds all integers up to twice that.
+constexpr double kRounderOfShortIntegers = 2 * kRounder;
 
 /// The highest and lowest plane that terms need.
 struct Reach {
@@ -59,8 +62,8 @@ std::optional<TableShape> TableShape::for_rows(const Source& rows, const std::ve
   for (int row = 0; row < kBlockRows; ++row) {
     for (const Entry& term : shape.terms_) {
       const i64 unit = exponent_of_plane(term.top_plane, origin_of(term.channel_index));
-      // Each limb's rounder must be a normal number.
-      if (unit - i64{kLimbBits} * (shape.limbs_ - 1) < kLeastExponent || unit > 960) return {};
+      // Each limb's rounder must be a normal number, and stay finite when a term is added.
+      if (unit - i64{kLimbBits} * (shape.limbs_ - 1) < kLeastExponent || unit + 53 >= kGreatestExponent) return {};
       shape.rounders_.push_back(1.5 * power_of_two(unit + 52));
     }
   }
@@ -74,7 +77,7 @@ const double* TableShape::load(int term, const Payload& payload, i64 first, int 
 bool TableShape::is_exact_for(const Payload& payload) const {
   for (int term = 0; term < terms(); ++term) {
     const Column* column = payload.plain(kind_of(term));
-    if (column != nullptr && is_wide_integer(*column) && rounders()[term] > 0x1p54) return false;
+    if (column != nullptr && is_wide_integer(*column) && rounders()[term] > kRounderOfShortIntegers) return false;
     if (float_parts(payload, kind_of(term)) != at(term).parts) return false;
   }
   return true;

@@ -117,11 +117,12 @@ TEST_CASE("tables give way to wide values when memory is short, and come back fo
   const auto sum_within = [&](i64 memory) {
     Accumulator sums(ScatterOptions{size}, {.threads = 2, .memory = memory, .expected_rows = 100 * rows});
     sums.add({.keys = {column(index)}, .values = column(ordinary)});
-    for (int batch = 0; batch < 200; ++batch) sums.add({.keys = {column(index)}, .values = column(wide)});
+    for (int batch = 0; batch < 240; ++batch) sums.add({.keys = {column(index)}, .values = column(wide)});
     const Result result = sums.take();
     return std::vector(result.values.data.get(), result.values.data.get() + 8 * size);
   };
-  CHECK((sum_within(170 * kMiB) == sum_within(0)));
+  const std::vector<std::byte> want = sum_within(0);
+  for (const i64 limit : {170, 220}) CHECK((sum_within(limit * kMiB) == want));
 
   Accumulator reused(ScatterOptions{size}, {.threads = 2, .memory = 160 * kMiB, .expected_rows = 100 * rows});
   for (int step = 0; step < 2; ++step) {

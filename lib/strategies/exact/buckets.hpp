@@ -88,6 +88,7 @@ class Buckets {
   [[nodiscard]] bool has_rows(const Task& task) const;
   [[nodiscard]] i64 rows() const;
   [[nodiscard]] i64 held_bytes() const { return pages_.held_bytes(); }
+  void leave_free(i64 bytes) { pages_.leave_free(bytes); }
   void clear();
 
   /// Bytes that buckets take beyond their records.

@@ -73,7 +73,11 @@ class CpuSums final : public Engine {
       // Sparse or very wide sums take less room as rows, and are only summed tile by tile at the end.
       const i64 spare = room();
       step = least_step * std::clamp<i64>(spare / (64 * least_step * record), 1, 16);
-      if (spare >= 0 && (is_cramped(spare, step) || is_time_to_drain(rows_to_come(rows.rows, first)))) drain();
+      buckets_.leave_free(spare >= 0 ? context_.ledger->available() - spare : 0);
+      // Where the planes seem not to fit, they are still tried before the buckets run out.
+      if (spare >= 0 ? is_cramped(spare, step) || is_time_to_drain(rows_to_come(rows.rows, first))
+                     : context_.ledger->available() + buckets_.held_bytes() < (buckets_.rows() + step) * record)
+        drain();
       add_round(rows.slice(first, std::min(step, rows.rows - first)),
                 spare >= 0 && rows_in_all() * record >= store_bytes_);
     }
@@ -139,7 +143,9 @@ class CpuSums final : public Engine {
   [[nodiscard]] bool is_cramped(i64 room, i64 step) const {
     const i64 record = format_->bytes(), waiting = buckets_.rows() * record;
     const i64 slack = waiting > 0 ? 0 : Buckets::slack_bytes(context_.workers, tiling_.tiles, record, rows_seen_) / 2;
-    return room + buckets_.held_bytes() - waiting < 4 * step * record + waiting / 8 + slack;
+    // Rare terms reach planes that the estimate has not seen.
+    const i64 unseen = (context_.ledger->available() - room) / 4;
+    return room + buckets_.held_bytes() - waiting < 4 * step * record + waiting / 8 + slack + unseen;
   }
 
   /// Once the buckets are as large as the sums, unless the rows to come would not double them.

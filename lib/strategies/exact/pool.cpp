@@ -32,7 +32,7 @@ std::byte* Pool::take(int worker) {
   }
   if (mine.slab == mine.slabs.size()) {
     // Slabs grow with use, so that a small job touches little.
-    const i64 room = ledger_->available() / (4 * std::ssize(workers_));
+    const i64 room = (ledger_->available() - left_free_) / (4 * std::ssize(workers_));
     // When memory is short, no part of a slab may go unused.
     const bool single = room < 8 * block_bytes_;
     const i64 wanted =

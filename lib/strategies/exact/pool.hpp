@@ -16,6 +16,9 @@ class Pool {
   std::byte* take(int worker);
   void give(int worker, std::byte* block);
 
+  /// Keeps slabs so small that they do not run ahead into memory that others will need.
+  void leave_free(i64 bytes) { left_free_ = bytes; }
+
   /// Takes back all blocks, and keeps the memory.
   void rewind();
 
@@ -39,6 +42,7 @@ class Pool {
   std::shared_ptr<Ledger> ledger_;
   const char* what_;
   i64 block_bytes_;
+  i64 left_free_ = 0;
   std::vector<Worker> workers_;
   std::mutex mutex_;
   std::vector<std::byte*> spare_;

@@ -110,7 +110,7 @@ def scatter(setup: Setup) -> Cases:
         size = setup.size(2**power)
         slots = f"{size:,}" if setup.odd or power == 0 else f"2^{power}"
         yield (
-            f"{slots} slots, {layout}, {kind}" + f" x{components}" * (components > 1),
+            f"{slots} slot{'s' * (size > 1)}, {layout}, {kind}" + f" x{components}" * (components > 1),
             partial(row, size, layout, kind, components),
         )
 

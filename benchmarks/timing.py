@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-# A call that takes longer than this is not repeated.
-LONG_SECONDS = 1.5
+# A call is repeated until its runs have taken this long.
+ENOUGH_SECONDS = 2.0
 
 
 def once(call: Callable[[], Any]) -> tuple[float, Any]:
@@ -30,12 +30,14 @@ def best_times(
     """
     best: dict[str, float] = {}
     for name, call in calls.items():
-        best[name], result = once(call)
-        for turn in range(1, repeats):
-            if best[name] * turn**2 < LONG_SECONDS or (turn == 1 and name in {"exact", *compiled}):
-                del result
-                seconds, result = once(call)
-                best[name] = min(best[name], seconds)
+        times: list[float] = []
+        result: Any = None
+        least_runs = 2 if name in compiled else 1
+        while len(times) < least_runs or (len(times) < repeats and sum(times) < ENOUGH_SECONDS):
+            result = None
+            seconds, result = once(call)
+            times.append(seconds)
+        best[name] = min(times)
         inspect(name, result)
         del result
     return best

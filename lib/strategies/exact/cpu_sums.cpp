@@ -15,14 +15,6 @@ namespace {
 
 constexpr i64 kLeastWaitingBytes = 16 * kMiB;
 
-/// Brings fresh host memory in, each huge page through one thread. Two that meet on a page both clear one.
-void touch_pages(const Context& context, std::byte* memory, i64 bytes) {
-  constexpr i64 kPiece = 8 * kMiB;
-  run_tasks(context.space, "scatter::touch", context.workers, ceil_div(bytes, kPiece), [&](int /*worker*/, i64 piece) {
-    for (i64 at = piece * kPiece; at < std::min(bytes, (piece + 1) * kPiece); at += 4 * kKiB) memory[at] = {};
-  });
-}
-
 /// The tile that all rows of a batch share, or -1.
 i64 common_tile(const Tiling& tiling, const i32* tile, int n) {
   if (tiling.tiles == 1) return 0;
@@ -161,7 +153,6 @@ class CpuSums final : public Engine {
     const Layout& layout = recipe_.source.layout;
     const i64 slot_bytes = layout.fields[0].components * size_of(recipe_.type), bytes = layout.slots * slot_bytes;
     if (recipe_.source.spreads() || buckets_.has_homes() || rows_in_all() * format_->bytes() < bytes / 8) return;
-    touch_pages(context_, output_.data<std::byte>(), bytes);
     buckets_.give_homes(output_.data<std::byte>(), bytes, tiling_.cells * slot_bytes);
   }
 

@@ -47,7 +47,8 @@ SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first,
   };
   const auto pass_from = [&](int k) {
     Pass pass{};
-    for (int p = 0; p < kPass; ++p) pass.limb[p] = (finite >> (k + p) & 1) != 0 ? sums.plane[k + p] + first : w->zero.lane;
+    for (int p = 0; p < kPass; ++p)
+      pass.limb[p] = (finite >> (k + p) & 1) != 0 ? sums.plane[k + p] + first : w->zero.lane;
     return pass;
   };
 

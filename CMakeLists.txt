@@ -24,7 +24,8 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(lib)
 if(SCATTER_PROGRAM)
-  foreach(folder lib/hdf5 lib/job lib/input lib/generate lib/output lib/report lib/parallel lib/run apps/scatter-app)
+  foreach(folder lib/text lib/hdf5 lib/expression lib/job lib/input lib/generate lib/output lib/report lib/parallel
+                 lib/run apps/scatter-app)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -36,12 +36,12 @@ if(Kokkos_DEVICES MATCHES CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   target_compile_options(scatter_kernels PRIVATE --fmad=false --expt-relaxed-constexpr)
 endif()
 
-# This uses long double, so it stays away from Kokkos and a GPU's compiler.
-add_library(scatter_bounds OBJECT workloads/bounds.cpp)
-scatter_configure(scatter_bounds)
-set_target_properties(scatter_bounds PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(scatter_bounds PRIVATE include)
-target_sources(scatter_kernels PRIVATE $<TARGET_OBJECTS:scatter_bounds>)
+# These use long double or ask the CPU what it is, so they stay away from Kokkos and a GPU's compiler.
+add_library(scatter_host_only OBJECT core/vector_unit.cpp workloads/bounds.cpp)
+scatter_configure(scatter_host_only)
+set_target_properties(scatter_host_only PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(scatter_host_only PRIVATE include)
+target_sources(scatter_kernels PRIVATE $<TARGET_OBJECTS:scatter_host_only>)
 
 # What other programs link: the kernels, and Kokkos for <scatter/scatter.hpp>.
 add_library(scatter INTERFACE)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "text/text.hpp"
 
 namespace scatter::app {
 namespace {
@@ -11,7 +12,7 @@ int diff(const Arguments& arguments) {
   const Tolerance tolerance{static_cast<u64>(arguments.count("--ulps").value_or(0)),
                             arguments.number("--rtol").value_or(0)};
   const DiffReport report = diff_outputs(arguments.text("FIRST"), arguments.text("SECOND"), tolerance);
-  if (!arguments.has("--quiet")) fmt::print("{}", report.text);
+  if (!arguments.has("--quiet")) fmt::print("{}", printable_lines(report.text));
   return report.same ? 0 : 1;
 }
 

@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "output/overwrite.hpp"
+#include "text/text.hpp"
 
 namespace scatter::app {
 namespace {
@@ -72,7 +73,7 @@ int generate_file(const Arguments& arguments) {
   check_overwrite(path, {}, true);
   start_threads(arguments);
   generate::write_file(request, path);
-  fmt::print("Wrote {} {} to {}\n", request.rows, arguments.text("KIND"), path.string());
+  fmt::print("Wrote {} {} to {}\n", request.rows, arguments.text("KIND"), printable(path.string()));
   return 0;
 }
 

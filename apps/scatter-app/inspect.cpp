@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "input/inventory.hpp"
+#include "input/inspect/inventory.hpp"
 
 namespace scatter::app {
 namespace {

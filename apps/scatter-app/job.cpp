@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "commands.hpp"
 #include "output/reader.hpp"
+#include "text/text.hpp"
 
 namespace scatter::app {
 
@@ -11,7 +13,8 @@ Command job_command() {
           .example = "scatter-app job result.h5 > again.yaml\nscatter-app run again.yaml --set output=again.h5",
           .options = {{.names = "FILE", .help = "An output file", .required = true}},
           .action = [](const Arguments& arguments) {
-            fmt::print("{}", stored_job(arguments.text("FILE")));
+            const std::string job = stored_job(arguments.text("FILE"));
+            fmt::print("{}", isatty(STDOUT_FILENO) == 1 ? printable_lines(job) : job);
             return 0;
           }};
 }

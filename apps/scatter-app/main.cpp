@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "core/runtime.hpp"
 #include "startup.hpp"
+#include "text/text.hpp"
 #include "version.hpp"
 
 namespace scatter::app {
@@ -84,7 +85,7 @@ int run_program(int argc, char** argv) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("cannot write to the standard output");
     return status;
   } catch (const std::exception& error) {
-    if (speaks()) std::fprintf(stderr, "scatter-app: %s\n", message_of(error).c_str());
+    if (speaks()) std::fprintf(stderr, "scatter-app: %s\n", printable_lines(message_of(error)).c_str());
     const auto* agreed = dynamic_cast<const AgreedError*>(&error);
     const bool usage = agreed != nullptr ? agreed->usage : dynamic_cast<const UsageError*>(&error) != nullptr;
     return usage ? kUsageStatus : error_status;

@@ -11,7 +11,7 @@ namespace scatter::app {
 
 std::vector<Option> with_running_options(std::vector<Option> own) {
   own.insert(own.end(), {threads_option(),
-                         {"--force", "Replace an existing file that scatter-app did not write"},
+                         {"--force", "Replace a file that would be kept; merge parts from copies of the input"},
                          {"--json", "Print one JSON document in place of the summary"},
                          {"-q,--quiet", "Print no progress and no summary"}});
   return own;

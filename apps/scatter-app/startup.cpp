@@ -1,5 +1,7 @@
 #include "startup.hpp"
 
+#include <algorithm>
+
 #include "core/runtime.hpp"
 #include "parallel/machine.hpp"
 
@@ -19,7 +21,7 @@ Option threads_option() {
 
 int thread_count(const Arguments& arguments) {
   const int fallback = default_threads(start_world());
-  return static_cast<int>(arguments.count("--threads", 1, 1024).value_or(fallback));
+  return std::min(static_cast<int>(arguments.count("--threads", 1, 1024).value_or(fallback)), most_host_threads());
 }
 
 void start_runtime(int threads) {

@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include "core/runtime.hpp"
+#include "core/vector_unit.hpp"
 #include "parallel/world.hpp"
 
 namespace scatter::app {

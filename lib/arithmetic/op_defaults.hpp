@@ -43,6 +43,11 @@ struct Defaults {
   SCATTER_INLINE static T identity() {
     return 0;
   }
+  /// For an op whose traits say `can_overflow`: whether `result`, which `apply` gave, is not the true number.
+  template <class T>
+  SCATTER_INLINE static bool overflowed(T /*result*/, T /*x*/, T /*v*/, T /*operand*/) {
+    return false;
+  }
 };
 
 }  // namespace op

@@ -15,6 +15,8 @@ struct OpTraits {
   bool integers_only = false;
   /// By default, integers give float64, or else 64-bit integers.
   bool gives_floats = false, widens = false;
+  /// With integers, each step must fit the dtype, which `exact` checks.
+  bool can_overflow = false;
   /// The job's key for a third number, if it takes one.
   const char* operand = nullptr;
 };

@@ -4,6 +4,9 @@
 #include <cstring>
 
 #include "core/kokkos.hpp"
+#if !SCATTER_ON_GPU
+#include "core/vector_unit.hpp"
+#endif
 
 // Batch functions are templates in headers, because a GPU inlines them. A CPU build compiles each once,
 // in the file that defines SCATTER_INSTANTIATE.
@@ -74,42 +77,15 @@ SCATTER_INLINE T greater(T a, T b) {
 /// The rows of the batch that starts at `first`, in a range that ends at `last`.
 SCATTER_INLINE int batch_rows(i64 first, i64 last) { return static_cast<int>(lesser<i64>(kBatch, last - first)); }
 
-#if defined(__x86_64__) && !SCATTER_ON_GPU
-
-enum class VectorUnit : std::uint8_t { sse2, avx2, avx512 };
-
-/// The widest that this CPU has, or that SCATTER_VECTOR_UNIT allows.
-extern const VectorUnit vector_unit;
-
-// The loop comes by value, so that its stores cannot alias its captures. A copy made here would read them with one
-// wide load, which waits until all earlier work has retired.
-template <class Loop>
-[[gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512dq,avx512vl,avx512bw"), gnu::flatten, gnu::noinline]] auto with_avx512(
-    Loop loop) {
-  return loop();
-}
-
-template <class Loop>
-[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten, gnu::noinline]] auto with_avx2(Loop loop) {
-  return loop();
-}
-
-/// Runs `loop`, compiled for the vector unit of the CPU at hand. It should capture by value.
+/// Runs `loop`, on a CPU compiled for the vector unit at hand. It should capture by value.
 template <class Loop>
 SCATTER_INLINE auto vectorised(const Loop& loop) {
-  if (vector_unit == VectorUnit::avx512) return with_avx512(loop);
-  if (vector_unit == VectorUnit::avx2) return with_avx2(loop);
+#if SCATTER_ON_GPU
   return loop();
-}
-
 #else
-
-template <class Loop>
-SCATTER_INLINE auto vectorised(const Loop& loop) {
-  return loop();
-}
-
+  return on_vector_unit(loop);
 #endif
+}
 
 /// out[i] = value(i) for a batch.
 template <class T, class Value>

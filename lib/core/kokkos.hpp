@@ -2,8 +2,14 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <scatter/error.hpp>
 
 #include "core/numbers.hpp"
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 #define SCATTER_ON_GPU 1
@@ -33,7 +39,50 @@ using PinnedMemory = Kokkos::HostSpace;
 template <class T, class Space = Memory>
 using Span = Kokkos::View<T*, Space, Kokkos::MemoryUnmanaged>;
 
+#ifdef KOKKOS_ENABLE_OPENMP
+
+/// Kokkos divides a loop among all its threads, and skips the part of any thread that OpenMP does not start.
+/// While this object lives, OpenMP starts all that it is asked for. The caller's settings return afterwards.
+class AllThreadsRun {
+ public:
+  AllThreadsRun() {
+    if (was_dynamic_) omp_set_dynamic(0);
+    if (was_serial_) omp_set_max_active_levels(1);
+  }
+  AllThreadsRun(const AllThreadsRun&) = delete;
+  AllThreadsRun& operator=(const AllThreadsRun&) = delete;
+  ~AllThreadsRun() {
+    if (was_dynamic_) omp_set_dynamic(1);
+    if (was_serial_) omp_set_max_active_levels(0);
+  }
+
+ private:
+  bool was_dynamic_ = omp_get_dynamic() != 0;
+  bool was_serial_ = omp_get_max_active_levels() == 0;
+};
+
+/// The most threads that a loop can have: one inside the caller's own parallel region, else OMP_THREAD_LIMIT.
+inline int host_thread_limit() { return omp_get_level() > 0 ? 1 : omp_get_thread_limit(); }
+
+#else
+
+struct [[maybe_unused]] AllThreadsRun {};
+inline int host_thread_limit() { return 1 << 30; }
+
+#endif
+
+/// For Kokkos's teams, sort and ScatterView, which go wrong on fewer threads than Kokkos started with.
+inline void require_all_threads() {
+  if (!kOnGpu && host_thread_limit() < Exec().concurrency()) {
+    throw UsageError(
+        "this strategy needs all of Kokkos's threads, so it cannot run inside an OpenMP parallel region or under a "
+        "lower OMP_THREAD_LIMIT");
+  }
+}
+
 inline void initialize_kokkos(int threads, int device) {
+  const AllThreadsRun all_threads;
+  threads = std::min(threads, host_thread_limit());
 #if KOKKOS_VERSION >= 30700
   Kokkos::InitializationSettings settings;
   settings.set_num_threads(threads).set_disable_warnings(true);

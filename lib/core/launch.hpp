@@ -45,13 +45,16 @@ struct Context : Schedule {
   }
 };
 
-/// Runs work(0) to work(workers - 1), each on a host thread, and rethrows the first exception.
+/// Runs work(0) to work(workers - 1) on the host's threads, and rethrows the first exception. No worker may wait
+/// for another, since they can share a thread.
 template <class HostSpace>
 void run_workers(const HostSpace& space, const char* label, int workers, const std::function<void(int)>& work) {
-  if (workers <= 1) {
-    work(0);
+  if (workers <= 1) return work(0);
+  if (host_thread_limit() < space.concurrency()) {
+    for (int worker = 0; worker < workers; ++worker) work(worker);
     return;
   }
+  const AllThreadsRun all_threads;
   std::vector<std::exception_ptr> failures(static_cast<std::size_t>(workers));
   Kokkos::parallel_for(label, Kokkos::RangePolicy<HostSpace>(space, 0, workers).set_chunk_size(1), [&](int worker) {
     const StandardArithmetic arithmetic;
@@ -115,16 +118,22 @@ void fill(const Context& context, T* values, i64 count, T value) {
 /// A flag that any thread of a kernel can raise.
 class Flag {
  public:
+  Flag() = default;
   Flag(const Context& context, Buffer& buffer) {
     const i64 lowered = 0;
     word_ = context.upload(buffer, "a flag", &lowered, 1);
   }
 
-  SCATTER_INLINE void raise() const { Kokkos::atomic_exchange(word_, i64{1}); }
-  [[nodiscard]] bool is_raised(const Context& context) const { return context.download(word_, 1)[0] != 0; }
+  /// A flag that was made without a buffer stays lowered.
+  SCATTER_INLINE void raise() const {
+    if (word_ != nullptr) Kokkos::atomic_exchange(word_, i64{1});
+  }
+  [[nodiscard]] bool is_raised(const Context& context) const {
+    return word_ != nullptr && context.download(word_, 1)[0] != 0;
+  }
 
  private:
-  i64* word_;
+  i64* word_ = nullptr;
 };
 
 }  // namespace scatter

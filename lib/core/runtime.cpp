@@ -3,34 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstdlib>
-#include <map>
-#include <string_view>
 
 #include "core/launch.hpp"
+#include "core/load.hpp"
 
 namespace scatter {
-
-#if defined(__x86_64__) && !SCATTER_ON_GPU
-const VectorUnit vector_unit = []() noexcept {
-  __builtin_cpu_init();
-  const char* variable = std::getenv("SCATTER_VECTOR_UNIT");
-  const std::string_view limit = variable != nullptr ? variable : "";
-  if (limit == "sse2" || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi2")) {
-    return VectorUnit::sse2;
-  }
-  const bool wide =
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
-  return wide && limit != "avx2" ? VectorUnit::avx512 : VectorUnit::avx2;
-}();
-
-std::string vector_unit_name() {
-  return std::array{"SSE2", "AVX2", "AVX-512"}.at(static_cast<std::size_t>(vector_unit));
-}
-#else
-std::string vector_unit_name() { return "as compiled"; }
-#endif
 
 Runtime::Runtime(int threads, int node_rank) {
   const int gpus = visible_gpus();
@@ -43,6 +20,7 @@ Runtime::~Runtime() { Kokkos::finalize(); }
 bool runs_on_gpu() { return kOnGpu; }
 std::string back_end_name() { return Exec::name(); }
 int host_threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
+int most_host_threads() { return host_thread_limit(); }
 i64 gpu_memory_share(int node_ranks) { return free_gpu_bytes() / ceil_div(node_ranks, visible_gpus()); }
 
 std::string kokkos_version() {
@@ -63,6 +41,11 @@ std::string format_bytes(i64 bytes) {
 void on_host_threads(i64 count, const std::function<void(i64)>& task) {
   run_tasks(Kokkos::DefaultHostExecutionSpace(), "scatter::host_tasks", host_threads(), count,
             [&](int /*worker*/, i64 index) { task(index); });
+}
+
+const void* load_widened(const Column& column, i64 first, int count, void* buffer) {
+  if (is_float(column.type)) return load(column, 0, first, count, static_cast<double*>(buffer));
+  return load(column, 0, first, count, static_cast<i64*>(buffer));
 }
 
 std::shared_ptr<std::byte> allocate_pinned(i64 bytes) { return allocate_in<PinnedMemory>("scatter::pinned", bytes); }

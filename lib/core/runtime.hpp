@@ -39,14 +39,19 @@ class StandardArithmetic {
 bool runs_on_gpu();
 std::string back_end_name();
 std::string kokkos_version();
-std::string vector_unit_name();
 int host_threads();
+/// The most threads that the host's runtime will start, as OMP_THREAD_LIMIT sets it.
+int most_host_threads();
 
 /// This process's part of its GPU's free memory when `node_ranks` processes share the node; 0 if unknown.
 i64 gpu_memory_share(int node_ranks);
 
 /// Runs task(0) to task(count - 1) on the host's threads, and rethrows the first exception.
 void on_host_threads(i64 count, const std::function<void(i64)>& task);
+
+/// Rows [first, first + count) of a host column's first component, as float64 or as 64-bit integers. They are in
+/// `buffer` unless the column holds them so already.
+const void* load_widened(const Column& column, i64 first, int count, void* buffer);
 
 /// Uninitialised host memory that a GPU can read at full speed.
 std::shared_ptr<std::byte> allocate_pinned(i64 bytes);

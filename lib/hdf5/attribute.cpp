@@ -1,7 +1,6 @@
 #include "hdf5/attribute.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <scatter/error.hpp>
 
 #include "hdf5/dataset.hpp"
@@ -50,6 +49,12 @@ struct OpenAttribute {
   std::size_t count = 0;
 };
 
+/// Long doubles are common in openPMD's attributes, and PyTables stores a bool as a bit field.
+std::optional<Type> number_type(hid_t type) {
+  if (H5Tget_class(type) == H5T_BITFIELD) return Type::uint64;
+  return H5Tget_class(type) == H5T_FLOAT ? Type::float64 : lossless_type(type);
+}
+
 template <class T>
 T first_of(const std::vector<T>& elements, hid_t object, const std::string& name) {
   if (elements.empty()) OpenAttribute(object, name).refuse("is empty");
@@ -87,12 +92,11 @@ void write_flag(hid_t object, const std::string& name, bool flag) {
 
 std::vector<Number> read_numbers(hid_t object, const std::string& name) {
   const OpenAttribute attribute(object, name);
-  // Long doubles are common in openPMD's attributes.
-  const auto type = H5Tget_class(attribute.type) == H5T_FLOAT ? Type::float64 : lossless_type(attribute.type);
+  const auto type = number_type(attribute.type);
   if (!type) attribute.refuse("is not a number");
   return with_type(*type, [&](auto zero) {
     std::vector<decltype(zero)> values(attribute.count);
-    attribute.read(native(*type), values.data());
+    attribute.read(H5Tget_class(attribute.type) == H5T_BITFIELD ? H5T_NATIVE_B64 : native(*type), values.data());
     return std::vector<Number>(values.begin(), values.end());
   });
 }
@@ -102,8 +106,8 @@ Number read_number(hid_t object, const std::string& name) { return first_of(read
 std::vector<std::string> read_strings(hid_t object, const std::string& name) {
   const OpenAttribute attribute(object, name);
   if (H5Tget_class(attribute.type) != H5T_STRING) attribute.refuse("is not text");
-  std::vector<std::string> texts;
   if (H5Tis_variable_str(attribute.type) > 0) {
+    std::vector<std::string> texts;
     std::vector<char*> pointers(attribute.count);
     attribute.read(attribute.type, static_cast<void*>(pointers.data()));
     for (char* text : pointers) {
@@ -117,13 +121,38 @@ std::vector<std::string> read_strings(hid_t object, const std::string& name) {
   if (H5Tget_strpad(padded) == H5T_STR_SPACEPAD) check(H5Tset_strpad(padded, H5T_STR_NULLPAD));
   std::string packed(attribute.count * width, '\0');
   attribute.read(padded, packed.data());
-  for (std::size_t at = 0; at < packed.size(); at += width)
-    texts.emplace_back(&packed[at], strnlen(&packed[at], width));
-  return texts;
+  return unpack_texts(packed, width);
 }
 
 std::string read_string(hid_t object, const std::string& name) {
   return first_of(read_strings(object, name), object, name);
+}
+
+std::vector<Number> find_numbers(hid_t object, const std::string& name) {
+  if (!has_attribute(object, name) || !number_type(OpenAttribute(object, name).type)) return {};
+  return read_numbers(object, name);
+}
+
+std::optional<double> find_real(hid_t object, const std::string& name) {
+  const std::vector<Number> numbers = find_numbers(object, name);
+  return numbers.empty() ? std::nullopt : std::optional(numbers[0].as<double>());
+}
+
+std::optional<std::string> find_string(hid_t object, const std::string& name) {
+  if (!has_attribute(object, name) || H5Tget_class(OpenAttribute(object, name).type) != H5T_STRING) return std::nullopt;
+  const std::vector<std::string> texts = read_strings(object, name);
+  return texts.empty() ? "" : texts[0];
+}
+
+std::vector<std::string> attribute_names(hid_t object) {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names) < 0)
+    fail("has attributes that cannot be listed", object);
+  return names;
 }
 
 }  // namespace scatter::hdf5

@@ -1,6 +1,7 @@
 // Attributes. Writing replaces one of the same name; reading throws if there is none.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -50,5 +51,12 @@ Number read_number(hid_t object, const std::string& name);
 /// Strings of fixed or variable length.
 std::vector<std::string> read_strings(hid_t object, const std::string& name);
 std::string read_string(hid_t object, const std::string& name);
+
+// These give nothing where the attribute is absent, or is of another type.
+std::vector<Number> find_numbers(hid_t object, const std::string& name);
+std::optional<double> find_real(hid_t object, const std::string& name);
+std::optional<std::string> find_string(hid_t object, const std::string& name);
+
+std::vector<std::string> attribute_names(hid_t object);
 
 }  // namespace scatter::hdf5

@@ -1,6 +1,8 @@
 #include "hdf5/dataset.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "hdf5/file.hpp"
 
@@ -94,6 +96,59 @@ Shape shape_of(hid_t dataset) {
   Extents sizes(static_cast<std::size_t>(check(H5Sget_simple_extent_ndims(space))));
   check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
   return {sizes.begin(), sizes.end()};
+}
+
+Shape chunk_shape(hid_t dataset) {
+  const Handle creation(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(creation) != H5D_CHUNKED) return {};
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  const int rank = check(H5Pget_chunk(creation, H5S_MAX_RANK, sizes.data()));
+  return {sizes.begin(), sizes.begin() + rank};
+}
+
+i64 element_size(hid_t dataset) { return static_cast<i64>(H5Tget_size(Handle(H5Dget_type(dataset)))); }
+
+bool read_fill_value(hid_t dataset, hid_t type, void* value) {
+  const Handle creation(H5Dget_create_plist(dataset));
+  H5D_fill_value_t status{};
+  check(H5Pfill_value_defined(creation, &status));
+  if (status != H5D_FILL_VALUE_USER_DEFINED) return false;
+  if (H5Pget_fill_value(creation, type, value) < 0) fail("has no readable fill value", dataset);
+  return true;
+}
+
+Shape array_shape(hid_t array_type) {
+  Extents sizes(static_cast<std::size_t>(check(H5Tget_array_ndims(array_type))));
+  check(H5Tget_array_dims2(array_type, sizes.data()));
+  return {sizes.begin(), sizes.end()};
+}
+
+std::vector<std::string> field_names(hid_t type) {
+  std::vector<std::string> names;
+  for (int field = 0; field < H5Tget_nmembers(type); ++field) {
+    char* name = H5Tget_member_name(type, static_cast<unsigned>(field));
+    names.emplace_back(name);
+    H5free_memory(name);
+  }
+  return names;
+}
+
+std::vector<std::string> read_texts(hid_t dataset) {
+  const Handle type(H5Dget_type(dataset));
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) > 0) return {};
+  const std::size_t width = H5Tget_size(type);
+  std::string packed(
+      width * static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))))), '\0');
+  if (!packed.empty() && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, packed.data()) < 0)
+    fail("cannot be read", dataset);
+  return unpack_texts(packed, width);
+}
+
+std::vector<std::string> unpack_texts(const std::string& packed, std::size_t width) {
+  std::vector<std::string> texts;
+  for (std::size_t at = 0; at < packed.size(); at += width)
+    texts.emplace_back(&packed[at], strnlen(&packed[at], width));
+  return texts;
 }
 
 std::optional<Type> lossless_type(hid_t type) {

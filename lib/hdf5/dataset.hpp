@@ -31,6 +31,16 @@ Handle create_dataset(hid_t parent, const std::string& path, hid_t type, const S
 void resize(hid_t dataset, const Shape& shape);
 
 Shape shape_of(hid_t dataset);
+/// Empty unless the dataset is chunked.
+Shape chunk_shape(hid_t dataset);
+i64 element_size(hid_t dataset);
+
+/// Reads the value of unwritten elements. Returns false, and reads nothing, unless the dataset's writer set one.
+bool read_fill_value(hid_t dataset, hid_t type, void* value);
+
+Shape array_shape(hid_t array_type);
+/// Of a compound type or an enum.
+std::vector<std::string> field_names(hid_t type);
 
 /// The narrowest Type that holds every value of an HDF5 integer, float or enum type, if there is one.
 std::optional<Type> lossless_type(hid_t type);
@@ -42,6 +52,11 @@ void write_block(hid_t dataset, hid_t type, const Shape& start, const Shape& cou
 /// Rows [first, first + count) of the first axis, whole in the others.
 void read_rows(hid_t dataset, hid_t type, i64 first, i64 count, void* data);
 void write_rows(hid_t dataset, hid_t type, i64 first, i64 count, const void* data);
+
+/// A whole small dataset of strings with a fixed length. Empty if it holds anything else.
+std::vector<std::string> read_texts(hid_t dataset);
+/// Strings that are each padded with zeros to `width`.
+std::vector<std::string> unpack_texts(const std::string& packed, std::size_t width);
 
 /// A whole small dataset.
 template <class T>

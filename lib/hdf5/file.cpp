@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "hdf5/lzf.hpp"
+#include "hdf5/compressors.hpp"
 
 namespace scatter::hdf5 {
 namespace {
@@ -21,13 +21,18 @@ void start_library() {
   static std::once_flag once;
   std::call_once(once, [] {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-    register_lzf();
+    register_compressors();
   });
 }
 
 Handle open_with(const std::filesystem::path& path, unsigned mode) {
   start_library();
   return Handle(H5Fopen(path.c_str(), mode, H5P_DEFAULT), "cannot open " + path.string() + " as HDF5");
+}
+
+herr_t collect_name(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
 }
 
 Handle untimed(hid_t property_class) {
@@ -66,6 +71,17 @@ Handle open(hid_t parent, const std::string& path) {
 
 bool is_dataset(hid_t object) { return H5Iget_type(object) == H5I_DATASET; }
 
+std::string address_of(hid_t object) {
+  H5O_info_t info{};
+#if H5_VERSION_GE(1, 12, 0)
+  check(H5Oget_info3(object, &info, H5O_INFO_BASIC));
+  return {reinterpret_cast<const char*>(&info.token), sizeof info.token};
+#else
+  check(H5Oget_info2(object, &info, H5O_INFO_BASIC));
+  return std::to_string(info.addr);
+#endif
+}
+
 std::string link_target(hid_t parent, const std::string& name) {
   H5L_info_t link{};
   check(H5Lget_info(parent, name.c_str(), &link, H5P_DEFAULT));
@@ -81,13 +97,16 @@ std::string link_target(hid_t parent, const std::string& name) {
 
 std::vector<std::string> children(hid_t group) {
   std::vector<std::string> names;
-  const auto collect = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return 0;
-  };
-  if (H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names) < 0) fail("cannot be listed", group);
+  if (H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names) < 0)
+    fail("cannot be listed", group);
   std::sort(names.begin(), names.end());
   return names;
+}
+
+std::vector<std::string> descendants(hid_t group) {
+  std::vector<std::string> paths;
+  if (H5Lvisit(group, H5_INDEX_NAME, H5_ITER_INC, collect_name, &paths) < 0) fail("cannot be listed", group);
+  return paths;
 }
 
 Handle create_group(hid_t parent, const std::string& path) {

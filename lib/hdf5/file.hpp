@@ -25,11 +25,17 @@ bool exists(hid_t parent, const std::string& path);
 Handle open(hid_t parent, const std::string& path);
 bool is_dataset(hid_t object);
 
+/// The same for all names of one object, and different for any other object of its file.
+std::string address_of(hid_t object);
+
 /// Where a soft or external link points; empty for a hard link.
 std::string link_target(hid_t parent, const std::string& name);
 
 /// The names in a group, sorted.
 std::vector<std::string> children(hid_t group);
+
+/// The paths from a group of all links below it. Soft and external links are not followed.
+std::vector<std::string> descendants(hid_t group);
 
 /// Also creates missing parents. Groups carry no time stamp, so equal content gives equal bytes.
 Handle create_group(hid_t parent, const std::string& path);

@@ -36,7 +36,7 @@ std::string name_from(ssize_t (*query)(hid_t, char*, std::size_t), hid_t object)
 
 }  // namespace
 
-void fail(std::string_view what) {
+std::string cause_of_failure() {
   std::string cause;
   const auto keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
     if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
@@ -44,7 +44,12 @@ void fail(std::string_view what) {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
   H5Eclear2(H5E_DEFAULT);
-  throw Error(with_shown_names(std::string(what)) + (cause.empty() ? "" : ": " + without_dump(cause)));
+  return without_dump(cause);
+}
+
+void fail(std::string_view what) {
+  const std::string cause = cause_of_failure();
+  throw Error(with_shown_names(std::string(what)) + (cause.empty() ? "" : ": " + cause));
 }
 
 void show_file_as(const std::string& actual, const std::string& shown) {

@@ -11,7 +11,10 @@
 
 namespace scatter::hdf5 {
 
-/// Throws an Error: `what`, then the innermost cause that HDF5 recorded.
+/// The innermost cause that HDF5 recorded for the call that has just failed.
+std::string cause_of_failure();
+
+/// Throws an Error: `what`, then that cause.
 [[noreturn]] void fail(std::string_view what);
 /// The same, after the names of an object and its file.
 [[noreturn]] void fail(std::string_view what, hid_t object);

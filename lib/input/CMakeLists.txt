@@ -1,7 +1,8 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 scatter_layer(input
-  SOURCES binding.cpp block_reader.cpp chunk_reader.cpp completion.cpp files.cpp filters.cpp formula.cpp input.cpp
-          inventory.cpp openpmd.cpp segment_reader.cpp selection.cpp snapshot.cpp species.cpp starter_job.cpp
-          stored_type.cpp survey.cpp virtual_dataset.cpp widen.cpp
-  LINKS scatter_hdf5 scatter_job PkgConfig::deflate PkgConfig::yaml_cpp)
-# Their loops must be vectorised.
-set_source_files_properties(filters.cpp formula.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  SOURCES ${sources}
+  LINKS scatter_expression scatter_hdf5 scatter_job PkgConfig::deflate PkgConfig::yaml_cpp)
+# Only these files loop over rows. The others look at names and attributes, and compile sooner like this.
+target_compile_options(scatter_input PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(storage/box.cpp storage/filters.cpp widen.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

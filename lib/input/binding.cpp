@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/names.hpp"
+#include "hdf5/file.hpp"
 
 namespace scatter::input {
 namespace {
@@ -13,14 +14,14 @@ namespace {
 
 void require_single(const Species& species, const Formula& formula, const char* role) {
   if (formula.components() <= 1) return;
-  const std::string example = formula.name + (formula.parts.size() > 1 ? "/x" : "/0");
+  const std::string example = formula.name + "/" + (stored_columns(formula.values).size() == 1 ? "0" : formula.axes[0]);
   refuse(species, formula,
          fmt::format("has {} components, but {} takes one, such as {}", formula.components(), role, example));
 }
 
 void require_integers(const Species& species, const Formula& formula, const std::string& role) {
-  if (!formula.present() || formula.selections().empty() || formula.stored().kind != StoredType::Kind::floating) return;
-  refuse(species, formula, fmt::format("is {}, but {} needs integers", name_of(formula.stored()), role));
+  if (stored_columns(formula.values).empty() || formula.type.kind != StoredType::Kind::floating) return;
+  refuse(species, formula, fmt::format("is {}, but {} needs integers", name_of(formula.type), role));
 }
 
 void check_scatter(const ScatterSpec& scatter, const Binding& binding, const Species& species) {
@@ -53,28 +54,38 @@ void check_roles(const ResultSpec& result, const Binding& binding, const Species
   }
 }
 
-i64 common_length(const Binding& binding, const Species& species) {
-  const Selection* first = nullptr;
-  for (const Formula* formula : binding.formulas()) {
-    for (const Selection* selection : formula->selections()) {
-      if (first == nullptr) first = selection;
-      if (selection->rows() == first->rows()) continue;
-      throw Error(fmt::format("{}: {} has {} rows but {} has {}, and the columns of one result must have equal lengths",
-                              hdf5::file_name(species.file), first->path, first->rows(), selection->path,
-                              selection->rows()));
-    }
-  }
-  return first != nullptr ? first->rows() : species.length();
+expression::Components all_values(const Binding& binding) {
+  expression::Components all;
+  for (const Formula* formula : binding.formulas())
+    all.insert(all.end(), formula->values.begin(), formula->values.end());
+  all.insert(all.end(), binding.missing.begin(), binding.missing.end());
+  return all;
 }
 
-/// A vector record as one key for each component, so that none is copied.
-std::vector<Formula> split_parts(const Formula& whole) {
-  if (whole.parts.size() == 1) return {whole};
+/// Fills in what follows from the formulas.
+void finish(Binding& binding, const Species& species) {
+  const std::vector<const StoredColumn*> columns = binding.stored_columns();
+  binding.rows = columns.empty() ? species.length() : columns[0]->selection.rows();
+  for (const StoredColumn* column : columns) {
+    if (column->selection.rows() == binding.rows) continue;
+    throw Error(fmt::format("{}: {} has {} rows but {} has {}, and the columns of one result must have equal lengths",
+                            hdf5::file_name(species.file), columns[0]->name, binding.rows, column->name,
+                            column->selection.rows()));
+  }
+  binding.missing = missing_rows(all_values(binding));
+}
+
+/// A vector that is made of several columns as one key for each, so that none is copied.
+std::vector<Formula> split_components(const Formula& vector) {
+  if (!vector.is_vector || stored_columns(vector.values).size() == 1) return {vector};
   std::vector<Formula> keys;
-  for (const Part& part : whole.parts) {
-    Formula& key = keys.emplace_back();
-    key.name = part.terms[0].selection ? part.terms[0].selection->path : whole.name;
-    key.parts = {part};
+  for (std::size_t k = 0; k < vector.values.size(); ++k) {
+    keys.push_back({vector.name + "/" + vector.axes[k],
+                    {vector.values[k]},
+                    false,
+                    vector.type,
+                    {vector.axes[k]},
+                    vector.conversion});
   }
   return keys;
 }
@@ -90,6 +101,8 @@ std::vector<const Formula*> Binding::formulas() const {
   return all;
 }
 
+std::vector<const StoredColumn*> Binding::stored_columns() const { return input::stored_columns(all_values(*this)); }
+
 std::vector<std::string> Binding::key_names() const {
   std::vector<std::string> names;
   for (const Formula& key : keys)
@@ -99,7 +112,7 @@ std::vector<std::string> Binding::key_names() const {
 
 Binding bind_result(const ResultSpec& result, const Species& species) {
   const auto find = [&](const ColumnSpec& spec) {
-    if (spec.constant) return Formula(*spec.constant);
+    if (spec.constant) return constant_formula(*spec.constant);
     return spec.present() ? species.column(spec.path) : Formula();
   };
   const bool is_deposit = std::holds_alternative<DepositSpec>(result.kind);
@@ -115,9 +128,11 @@ Binding bind_result(const ResultSpec& result, const Species& species) {
   binding.operand = find(result.operand);
   for (const ColumnSpec& cut : result.cuts) binding.cuts.push_back(find(cut));
 
-  check_roles(result, binding, species);
-  if (binding.keys.size() == 1) binding.keys = split_parts(binding.keys[0]);
-  binding.rows = common_length(binding, species);
+  binding.has_placeholder = std::ranges::any_of(
+      binding.stored_columns(), [](const StoredColumn* column) { return column->selection.is_placeholder; });
+  if (!binding.has_placeholder) check_roles(result, binding, species);
+  if (binding.keys.size() == 1) binding.keys = split_components(binding.keys[0]);
+  finish(binding, species);
   return binding;
 }
 
@@ -125,22 +140,27 @@ std::vector<double> default_box(const Binding& binding, const Species& species) 
   const std::vector<double> edges = species.box();
   std::vector<double> upper;
   for (const Formula& key : binding.keys) {
-    for (int component = 0; component < std::max(key.components(), 1); ++component) {
+    for (const std::string& name : key.axes) {
       // A projection takes the edges of the axes that it keeps.
-      const std::vector<const Selection*> selections = key.selections();
-      const bool picked = key.components() == 0 && !selections.empty() && selections[0]->indices.size() == 1;
-      const std::size_t axis = picked ? static_cast<std::size_t>(selections[0]->indices[0]) : upper.size();
+      const std::size_t axis = name.empty() ? upper.size() : std::string_view("xyz").find(name);
       const double edge = edges.size() == 1 ? edges[0] : axis < edges.size() ? edges[axis] : 0;
       if (edge == 0)
-        throw Error(fmt::format("{}: BoxSize is absent or 0; {}", hdf5::file_name(species.file), kAskForBox));
+        throw Error(fmt::format("{}: {}; {}", hdf5::file_name(species.file), species.why_no_box(), kAskForBox));
       upper.push_back(edge);
     }
   }
   return upper;
 }
 
-std::unique_ptr<Species> species_for(const hdf5::Handle& file, const std::string& name, const ResultSpec& result) {
-  return name.empty() ? std::make_unique<Species>(file, "/") : open_species(file, name, result.iteration);
+Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file, bool decode) {
+  Binding binding;
+  if (result.initial.path.empty()) return binding;
+  const hdf5::Handle handle = hdf5::open_file(file);
+  const auto groups = find_species(handle, result.particles.empty() ? "" : result.particles[0], result.iteration);
+  const Species plain(handle, groups.empty() ? "/" : groups[0], decode);
+  binding.values = plain.column(result.initial.path);
+  finish(binding, plain);
+  return binding;
 }
 
 }  // namespace scatter::input

@@ -1,7 +1,7 @@
 // The columns of one result, found in one file.
 #pragma once
 
-#include "input/species.hpp"
+#include "input/particles/species.hpp"
 #include "job/job.hpp"
 
 namespace scatter::input {
@@ -11,9 +11,14 @@ struct Binding {
   std::vector<Formula> keys{};
   Formula weights{}, values{}, operand{};
   std::vector<Formula> cuts{};
+  expression::Components missing{};
   i64 rows = 0;
+  /// A column only stands for an empty array, so the types and shapes here mean nothing.
+  bool has_placeholder = false;
 
   [[nodiscard]] std::vector<const Formula*> formulas() const;
+  /// All that the formulas and `missing` are computed from, each once.
+  [[nodiscard]] std::vector<const StoredColumn*> stored_columns() const;
   /// The name of each key, with an (N,D) one counted D times.
   [[nodiscard]] std::vector<std::string> key_names() const;
 };
@@ -24,8 +29,8 @@ Binding bind_result(const ResultSpec& result, const Species& species);
 /// The upper corner of the box that the file gives for these positions.
 std::vector<double> default_box(const Binding& binding, const Species& species);
 
-/// Null if the file lacks it. An empty name gives the root, for results without `particles`.
-std::unique_ptr<Species> species_for(const hdf5::Handle& file, const std::string& name, const ResultSpec& result);
+/// The `initial` dataset of a result, as the values of a binding. Absent values if it has none.
+Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file, bool decode);
 
 /// What the user can do when the file's box is of no use.
 inline constexpr const char* kAskForBox = "give the deposit `lower`, `upper` and `boundary`";

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "core/names.hpp"
-#include "hdf5/file.hpp"
 #include "input/survey.hpp"
+#include "text/text.hpp"
 
 namespace scatter::input {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 void complete_scatter(const ResultSpec& result, ScatterSpec& scatter, const Findings& found, const Binding& initial) {
   std::optional<Operand> start;
   if (result.initial.constant) start = Operand{stored_type(result.initial.constant->type), true};
-  if (initial.values.present()) start = Operand{initial.values.stored()};
+  if (initial.values.present()) start = Operand{initial.values.type};
   const Operand values{found.type.value_or(StoredType{}), result.values.constant.has_value()};
   if (!scatter.dtype) scatter.dtype = default_dtype(scatter.op, values, start);
   try {
@@ -20,7 +20,8 @@ void complete_scatter(const ResultSpec& result, ScatterSpec& scatter, const Find
   }
   if (!initial.values.present()) return;
 
-  const std::string place = hdf5::file_name(initial.values.selections()[0]->dataset) + ", " + initial.values.name;
+  const std::string place =
+      hdf5::file_name(initial.stored_columns()[0]->selection.dataset) + ", " + initial.values.name;
   if (scatter.size.value_or(initial.rows) != initial.rows) {
     throw Error(fmt::format("{}: has {} rows, but as `initial` it must match `size`, which is {}", place, initial.rows,
                             *scatter.size));
@@ -39,6 +40,11 @@ void complete_scatter(const ResultSpec& result, ScatterSpec& scatter, const Find
 void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Findings& found) {
   if (found.file.empty()) {
     if (deposit.dimensions > 0 && !deposit.upper.empty()) return;
+    if (result.particles.empty()) {
+      throw Error(fmt::format(
+          "results.{}: {} is empty in every input file, so its dimensions are unknown; list one column for each",
+          result.name, result.keys[0].path));
+    }
     throw Error(fmt::format("results.{}: {} has no records in any input file", result.name, listed(result.particles)));
   }
   for (const std::size_t given :
@@ -48,6 +54,7 @@ void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Find
                             found.file, found.positions, found.dimensions, result.name, given));
   }
   deposit.dimensions = found.dimensions;
+  deposit.origin = found.origin;
   if (found.box.empty()) return;
   deposit.lower = {0};
   deposit.upper = found.box;
@@ -55,17 +62,6 @@ void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Find
 }
 
 }  // namespace
-
-Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file) {
-  Binding binding;
-  if (result.initial.path.empty()) return binding;
-  const hdf5::Handle handle = hdf5::open_file(file);
-  const auto species = result.particles.empty() ? nullptr : species_for(handle, result.particles[0], result);
-  const Selection selection = select_column(handle, absolute_path(species ? species->path : "/", result.initial.path));
-  binding.values = Formula(selection);
-  binding.rows = selection.rows();
-  return binding;
-}
 
 void complete(ResultSpec& result, const Findings& found, const Binding& initial) {
   if (auto* histogram = std::get_if<HistogramSpec>(&result.kind)) {

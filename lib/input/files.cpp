@@ -1,119 +1,92 @@
 #include "input/files.hpp"
 
-#include <fmt/core.h>
-#include <glob.h>
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include <map>
-#include <set>
+#include <algorithm>
+#include <scatter/error.hpp>
 
-#include "hdf5/file.hpp"
-#include "input/input.hpp"
-#include "input/snapshot.hpp"
-
-namespace scatter {
+namespace scatter::input {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Sorts as text in the way that the name sorts naturally: each number is led by its length.
-std::string natural_key(const std::string& name) {
-  std::string key;
-  for (std::size_t at = 0; at < name.size();) {
-    const std::size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
-    if (end == at) {
-      key += name[at++];
-      continue;
-    }
-    const std::size_t first = std::min(name.find_first_not_of('0', at), end);
-    key += fmt::format("{:04}{}", end - first, name.substr(first, end - first));
-    at = end;
-  }
-  return key;
+constexpr i64 kNanosecondsPerSecond = 1'000'000'000;
+
+[[noreturn]] void fail_to_open(const fs::path& path) {
+  throw Error(fmt::format("cannot open {}: {}", path.string(), std::generic_category().message(errno)));
 }
 
-std::vector<fs::path> matches_of(const InputSpec& entry) {
-  // A name such as run[1].h5 means that file if there is one.
-  const fs::path literal = entry.folder / entry.pattern;
-  std::error_code ignored;
-  if (fs::exists(literal, ignored) || entry.pattern.find_first_of("*?[\\") == std::string::npos) return {literal};
-
-  glob_t found{};
-  glob(entry.glob().c_str(), GLOB_NOSORT, nullptr, &found);
-  std::set<std::pair<std::string, std::string>> sorted;
-  for (std::size_t k = 0; k < found.gl_pathc; ++k) sorted.emplace(natural_key(found.gl_pathv[k]), found.gl_pathv[k]);
-  globfree(&found);
-  if (sorted.empty()) throw Error("no input file matches " + literal.string());
-  std::vector<fs::path> files;
-  files.reserve(sorted.size());
-  for (const auto& [key, name] : sorted) files.emplace_back(name);
-  return files;
-}
-
-/// All pieces of the snapshot if the file is one of them, named BASE.NUMBER.EXTENSION; else the file itself.
-std::vector<fs::path> pieces_of(const fs::path& file) {
-  const std::string digits = file.stem().extension().string();
-  const auto number = digits.empty() ? std::nullopt : input::whole_number(digits.substr(1));
-  const i64 count = number ? input::piece_count(hdf5::open_file(file)) : 1;
-  if (count == 1) return {file};
-  if (*number >= count) {
-    throw Error(
-        fmt::format("{} is named as piece {}, but its NumFilesPerSnapshot is {}", file.string(), *number, count));
-  }
-  const auto piece = [&](i64 k, std::size_t width) {
-    return file.parent_path() /
-           fmt::format("{}.{:0{}}{}", file.stem().stem().string(), k, width, file.extension().string());
-  };
-  const std::size_t width = fs::exists(piece(0, digits.size() - 1)) || digits[1] == '0' ? digits.size() - 1 : 1;
-  std::vector<fs::path> pieces;
-  for (i64 k = 0; k < count; ++k) {
-    pieces.push_back(piece(k, width));
-    if (fs::exists(pieces.back())) continue;
-    throw Error(fmt::format("{} is missing; it is one of the {} pieces of the snapshot that {} belongs to",
-                            pieces.back().string(), count, file.filename().string()));
-  }
-  return pieces;
+struct stat status_of(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) fail_to_open(path);
+  if (!S_ISREG(status.st_mode)) throw Error(path.string() + " is not a regular file");
+  return status;
 }
 
 }  // namespace
 
-input::FileIdentity input::identity_of(const fs::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) {
-    throw Error(fmt::format("cannot open {}: {}", path.string(), std::generic_category().message(errno)));
-  }
-  if (!S_ISREG(status.st_mode)) throw Error(path.string() + " is not a regular file");
+FileIdentity identity_of(const fs::path& path) {
+  const struct stat status = status_of(path);
   return {status.st_dev, status.st_ino};
 }
 
-std::vector<fs::path> input_files(const Job& job) {
-  const bool whole_snapshots =
-      std::any_of(job.results.begin(), job.results.end(), [](const ResultSpec& r) { return !r.particles.empty(); });
-  std::map<input::FileIdentity, fs::path> named;
-  std::set<input::FileIdentity> taken;
-  std::vector<fs::path> files;
-  for (const InputSpec& entry : job.input) {
-    for (const fs::path& file : matches_of(entry)) {
-      if (std::error_code absent; fs::equivalent(file, job.output, absent)) {
-        throw Error(fmt::format(
-            "the output {} is one of the inputs, which are never replaced; choose a name that '{}' does not match",
-            job.output.string(), entry.pattern));
-      }
-      const auto [earlier, fresh] = named.emplace(input::identity_of(file), file);
-      if (!fresh) {
-        const std::string alias = earlier->second == file ? "" : ", once as " + earlier->second.string();
-        throw Error(fmt::format("`input` names {} twice{}, so its rows would count twice", file.string(), alias));
-      }
-      if (taken.contains(earlier->first)) continue;
-      for (const fs::path& piece : whole_snapshots ? pieces_of(file) : std::vector{file}) {
-        if (!taken.insert(input::identity_of(piece)).second) {
-          throw Error(piece.string() + " is the same file as another input, so its rows would count twice");
-        }
-        files.push_back(piece);
-      }
-    }
-  }
-  return files;
+OpenFile::OpenFile(const fs::path& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  if (descriptor_ < 0) fail_to_open(path);
 }
 
-}  // namespace scatter
+OpenFile::~OpenFile() { close(descriptor_); }
+
+void require_no_writer(const fs::path& path) {
+  // HDF5 holds an exclusive lock while a file is open for writing. Ours ends as the file is closed.
+  if (flock(OpenFile(path).descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error(path.string() +
+                " is locked by a program that has it open for writing. Let that finish or close it, or read a copy");
+  }
+}
+
+FileStamp::FileStamp(fs::path file) : path(std::move(file)) {
+  // Opening comes first, because it makes NFS refresh what it knows of the file.
+  require_no_writer(path);
+  const struct stat status = status_of(path);
+  identity = {status.st_dev, status.st_ino};
+  bytes = status.st_size;
+  modified = status.st_mtim.tv_sec * kNanosecondsPerSecond + status.st_mtim.tv_nsec;
+}
+
+void FileStamp::require_unchanged() const {
+  const FileStamp now(path);
+  if (now.identity == identity && now.bytes == bytes && now.modified == modified) return;
+  throw Error(fmt::format("{} changed while the job was running. It was {}, and is now {}", path.string(), text(),
+                          now.identity == identity ? now.text() : "another file"));
+}
+
+std::string FileStamp::text() const {
+  return fmt::format("{} ({} bytes, modified {:%Y-%m-%d %H:%M:%S}.{:09} UTC)", path.filename().string(), bytes,
+                     fmt::gmtime(static_cast<std::time_t>(modified / kNanosecondsPerSecond)),
+                     modified % kNanosecondsPerSecond);
+}
+
+fs::path locate_file(const fs::path& referrer, const fs::path& name, const char* prefix_variable) {
+  std::vector<fs::path> places;
+  if (name.is_absolute()) places.push_back(name);
+  const fs::path relative = name.is_absolute() ? name.filename() : name;
+  const char* variable = std::getenv(prefix_variable);
+  for (std::string_view rest = variable != nullptr ? variable : ""; !rest.empty();) {
+    std::string prefix(rest.substr(0, rest.find(':')));
+    rest.remove_prefix(std::min(rest.size(), prefix.size() + 1));
+    constexpr std::string_view kOrigin = "${ORIGIN}";
+    if (prefix.starts_with(kOrigin)) prefix.replace(0, kOrigin.size(), referrer.parent_path().string());
+    places.push_back(prefix / relative);
+  }
+  std::error_code ignored;
+  places.insert(places.end(), {referrer.parent_path() / relative, relative,
+                               fs::canonical(referrer, ignored).parent_path() / relative});
+  const auto found = std::ranges::find_if(places, [&](const fs::path& place) { return fs::exists(place, ignored); });
+  return found == places.end() ? fs::path() : fs::absolute(*found);
+}
+
+}  // namespace scatter::input

@@ -1,102 +1,93 @@
 #include "input/formula.hpp"
 
-#include <array>
+#include <fmt/core.h>
+
+#include <scatter/error.hpp>
+#include <set>
+
+#include "expression/operations.hpp"
+#include "input/paths.hpp"
 
 namespace scatter::input {
 namespace {
 
-constexpr i64 kBatch = 1024;
+namespace ex = expression;
 
-struct Scaled {
-  Column column;
-  double unit;
-};
-
-/// Writes the sum of the terms for rows [first, first + count) of one component.
-void add_up(const std::vector<Scaled>& terms, int component, i64 first, i64 count, double* sums) {
-  // The one start that keeps the sign of a zero.
-  std::fill_n(sums, count, -0.0);
-  for (const Scaled& term : terms) {
-    const Column column = term.column.component(std::min(component, term.column.components - 1)).slice(first, count);
-    const double unit = term.unit;
-    with_type(column.type, [&]<class T>(T) {
-      const auto* values = reinterpret_cast<const T*>(column.data);
-      const i64 stride = column.row_stride / static_cast<i64>(sizeof(T));
-      if (column.is_array()) {
-        for (i64 row = 0; row < count; ++row) sums[row] += static_cast<double>(values[row * stride]) * unit;
-      } else if constexpr (sizeof(T) == 8) {
-        const double value = static_cast<double>(std::bit_cast<T>(column.constant)) * unit;
-        for (i64 row = 0; row < count; ++row) sums[row] += value;
-      }
-    });
+std::shared_ptr<const StoredColumn> open_column(hid_t file, const std::string& path, bool decode) {
+  auto column = std::make_shared<StoredColumn>();
+  Selection& selection = column->selection = select_column(file, path, decode);
+  const Meaning& meaning = column->meaning = decode ? meaning_of(selection) : Meaning{};
+  if (!meaning.obstacle.empty()) {
+    throw Error(fmt::format("{}, {}: {}; `decode: false` reads the stored numbers", hdf5::file_name(file),
+                            selection.path, meaning.obstacle));
   }
+  if (meaning.flips_sign) {
+    const hdf5::Handle flipped(H5Tcopy(selection.number_type));
+    hdf5::check(H5Tset_sign(flipped, H5Tget_sign(flipped) == H5T_SGN_2 ? H5T_SGN_NONE : H5T_SGN_2));
+    selection.set_number_type(flipped);
+  }
+  if (!meaning.mask.empty()) column->mask = open_column(file, meaning.mask, false);
+  static_cast<ex::Input&>(*column) = {selection.path, selection.type, std::max(selection.components, 1)};
+  return column;
 }
 
-void compute(const std::vector<Scaled>& terms, const std::vector<Scaled>& factor, int component, i64 rows, double* to) {
-  in_pieces(rows, kRowsPerTask, [&](i64 start, i64 length) {
-    const StandardArithmetic arithmetic;
-    std::array<double, kBatch> factors;
-    for (i64 first = start; first < start + length; first += kBatch) {
-      const i64 count = std::min(kBatch, start + length - first);
-      add_up(terms, component, first, count, to + first);
-      if (factor.empty()) continue;
-      add_up(factor, 0, first, count, factors.data());
-      for (i64 row = 0; row < count; ++row) to[first + row] *= factors[static_cast<std::size_t>(row)];
-    }
-  });
+std::string axis_name(const Selection& selection, int component) {
+  constexpr std::string_view kAxes = "xyz";
+  const std::string last_step = path_steps(selection.path).back();
+  if (selection.components == 0 && last_step.size() == 1 && kAxes.find(last_step) != std::string_view::npos)
+    return last_step;
+  if (selection.components == 0 && selection.indices.empty()) return "";
+  const auto index = static_cast<std::size_t>(selection.components > 0 ? component : selection.indices.back());
+  return index < kAxes.size() ? std::string(1, kAxes[index]) : "";
 }
+
+const StoredColumn& column_of(const ex::Expression& leaf) { return static_cast<const StoredColumn&>(*leaf->input); }
 
 }  // namespace
 
-Formula::Formula(Number constant, std::string label) : name(std::move(label)), parts{Part{{Term{{}, constant}}}} {}
-Formula::Formula(const Selection& selection) : name(selection.path), parts{Part{{Term{selection}}}} {}
-
-StoredType Formula::stored() const {
-  if (!plain()) return stored_type(Type::float64);
-  const Term& term = parts[0].terms[0];
-  return term.selection ? term.selection->stored : stored_type(term.constant.type);
+void Formula::transform(const std::function<ex::Expression(const ex::Expression&)>& function) {
+  for (ex::Expression& value : values) value = function(value);
+  type = stored_type(Type::float64);
 }
 
-std::vector<const Selection*> Formula::selections() const {
-  std::vector<const Selection*> found;
-  for (const Part& part : parts) {
-    for (const auto* terms : {&part.terms, &part.factor}) {
-      for (const Term& term : *terms) {
-        if (term.selection) found.push_back(&*term.selection);
-      }
-    }
-  }
-  return found;
+Formula constant_formula(Number constant, std::string name) {
+  return {std::move(name), {ex::constant(constant)}, false, stored_type(constant.type), {""}};
 }
 
-i64 Formula::bytes_per_row() const { return !present() || plain() ? 0 : 8 * std::max(components(), 1); }
-
-Column Formula::evaluate(const std::function<Column(const Selection&)>& column_of, i64 count, Buffers& buffers) const {
-  const auto resolve = [&](const std::vector<Term>& terms) {
-    std::vector<Scaled> scaled;
-    scaled.reserve(terms.size());
-    for (const Term& term : terms)
-      scaled.push_back({term.selection ? column_of(*term.selection) : term.constant, term.unit});
-    return scaled;
-  };
-  if (!present()) return {};
-  if (plain()) return resolve(parts[0].terms)[0].column;
-
-  const int width = std::max(components(), 1);
-  if (width == 1 && selections().empty()) {
-    double constant = 0;
-    compute(resolve(parts[0].terms), resolve(parts[0].factor), 0, 1, &constant);
-    return constant;
+Formula column_formula(hid_t file, const std::string& path, bool decode) {
+  const std::shared_ptr<const StoredColumn> column = open_column(file, path, decode);
+  Formula formula{column->name, {}, column->selection.components > 0, column->selection.stored};
+  for (int component = 0; component < column->width; ++component) {
+    formula.values.push_back(ex::component_of(column, component));
+    formula.axes.push_back(axis_name(column->selection, component));
   }
-  auto* numbers = reinterpret_cast<double*>(buffers.next(count * bytes_per_row()));
-  for (int component = 0; component < width; ++component) {
-    const Part& part = parts[parts.size() == 1 ? 0 : static_cast<std::size_t>(component)];
-    compute(resolve(part.terms), resolve(part.factor), component, count, numbers + component * count);
-  }
-  Column column(numbers, Type::float64, count);
-  column.components = width;
-  if (width > 1) column.component_stride = 8 * count;
-  return column;
+  if (const double scale = column->meaning.scale; scale != 1)
+    formula.transform([&](const auto& x) { return ex::real_product(x, ex::constant(scale)); });
+  if (const double offset = column->meaning.offset; offset != 0)
+    formula.transform([&](const auto& x) { return ex::real_sum(x, ex::constant(offset)); });
+  return formula;
+}
+
+std::vector<const StoredColumn*> stored_columns(const ex::Components& values) {
+  std::vector<const StoredColumn*> columns;
+  std::set<std::string> names;
+  ex::for_each_node(values, [&](const ex::Expression& node) {
+    if (node->input && names.insert(node->input->name).second) columns.push_back(&column_of(node));
+  });
+  return columns;
+}
+
+ex::Components missing_rows(const ex::Components& values) {
+  ex::Expression missing = ex::truth(false);
+  std::set<std::pair<std::string, int>> seen;
+  ex::for_each_node(values, [&](const ex::Expression& node) {
+    if (!node->input || !seen.emplace(node->input->name, node->component).second) return;
+    const StoredColumn& column = column_of(node);
+    for (const Number& marker : column.meaning.missing) missing = ex::either(missing, ex::matches(node, marker));
+    if (column.mask)
+      missing = ex::either(missing, ex::component_of(column.mask, std::min(node->component, column.mask->width - 1)));
+  });
+  return missing->is_constant() ? ex::Components{} : ex::Components{missing};
 }
 
 }  // namespace scatter::input

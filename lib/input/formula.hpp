@@ -1,52 +1,50 @@
-// What a job's column means in one file: mostly one selection, but openPMD scales and adds records.
+// What a job's column means in one file: an expression over stored columns, and most often just one of them.
 #pragma once
 
-#include <functional>
-
-#include "input/buffers.hpp"
-#include "input/selection.hpp"
+#include "expression/program.hpp"
+#include "input/conventions/convention.hpp"
 
 namespace scatter::input {
 
-/// A selection or else a constant, times a unit.
-struct Term {
-  std::optional<Selection> selection{};
-  Number constant{};
-  double unit = 1;
+/// A leaf of a formula.
+struct StoredColumn : expression::Input {
+  Selection selection{};
+  Meaning meaning{};
+  /// The column that `meaning.mask` names.
+  std::shared_ptr<const StoredColumn> mask{};
 };
 
-/// The sum of `terms`, times the sum of `factor` if there is one.
-struct Part {
-  std::vector<Term> terms{}, factor{};
-
-  /// Whether it is its one term, unchanged.
-  [[nodiscard]] bool plain() const { return terms.size() == 1 && terms[0].unit == 1 && factor.empty(); }
-  [[nodiscard]] int components() const { return terms[0].selection ? terms[0].selection->components : 0; }
-};
-
-/// No part for an absent column, and one for each component of a vector record.
 struct Formula {
   std::string name{};
-  std::vector<Part> parts{};
-
-  Formula() = default;
-  explicit Formula(Number constant, std::string label = "a constant");
-  explicit Formula(const Selection& selection);
-
-  [[nodiscard]] bool present() const { return !parts.empty(); }
-  [[nodiscard]] bool plain() const { return parts.size() == 1 && parts[0].plain(); }
-  /// C for (N,C), 0 for (N).
-  [[nodiscard]] int components() const {
-    return parts.size() == 1 ? parts[0].components() : static_cast<int>(parts.size());
-  }
+  /// None for an absent column.
+  expression::Components values{};
+  /// Whether it is (N,C), even with one component.
+  bool is_vector = false;
   /// What NumPy would call its type.
-  [[nodiscard]] StoredType stored() const;
-  [[nodiscard]] std::vector<const Selection*> selections() const;
-  /// Of the buffer that `evaluate` takes.
-  [[nodiscard]] i64 bytes_per_row() const;
+  StoredType type{};
+  /// For each value the axis of space that it belongs to, such as "z". Empty where the file does not tell.
+  std::vector<std::string> axes{};
+  /// How a species has changed the numbers, if an earlier release did not.
+  std::string conversion{};
 
-  /// The column, given those of its selections. Unless it is plain it is float64, each step rounded.
-  Column evaluate(const std::function<Column(const Selection&)>& column_of, i64 count, Buffers& buffers) const;
+  [[nodiscard]] bool present() const { return !values.empty(); }
+  /// C for (N,C), 0 for (N).
+  [[nodiscard]] int components() const { return is_vector ? static_cast<int>(values.size()) : 0; }
+
+  /// Replaces each value by a float64 that is computed from it.
+  void transform(const std::function<expression::Expression(const expression::Expression&)>& function);
 };
+
+Formula constant_formula(Number constant, std::string name = "a constant");
+
+/// The column at `path`. With `decode` it has the values that its writer would read back.
+/// Throws an Error that names the file and the path if there is no such column.
+Formula column_formula(hid_t file, const std::string& path, bool decode);
+
+/// The stored columns that the values are computed from, each once.
+std::vector<const StoredColumn*> stored_columns(const expression::Components& values);
+
+/// Whether a row has a missing entry among those that the values are computed from. Absent if none can.
+expression::Components missing_rows(const expression::Components& values);
 
 }  // namespace scatter::input

@@ -31,12 +31,11 @@ std::optional<double> stray_position(Rows rows, i64 count, const Settings& setti
 }  // namespace
 
 struct Input::State {
-  [[nodiscard]] Binding bind(const hdf5::Handle& file, const Segment& segment, std::size_t result) const {
-    const std::unique_ptr<Species> species = species_for(file, segment.species, results[result]);
-    Binding binding = species ? bind_result(results[result], *species) : Binding();
+  [[nodiscard]] Binding bind(const hdf5::Handle& file, const Segment& segment, const Segment::Use& use) const {
+    Binding binding = bind_result(results[use.result], *open_species(file, segment.species, use.group, decode));
     if (binding.rows != segment.rows) throw Error(hdf5::file_name(file) + " changed while the job was running");
     // Of several species, some may have no weights.
-    if (survey.results[result].weighted && !binding.weights.present()) binding.weights = Formula(1.0);
+    if (survey.results[use.result].weighted && !binding.weights.present()) binding.weights = constant_formula(1.0);
     return binding;
   }
 
@@ -54,32 +53,40 @@ struct Input::State {
   }
 
   std::vector<ResultSpec> results;
+  bool decode = true;
   Survey survey;
   std::vector<i64> initial_rows;
   std::optional<SegmentReader> reader;
   std::pair<Purpose, std::size_t> opened;
-  Buffers buffers;
+  HostBuffers buffers;
   i64 buffer_layout = 0;
 };
 
 Input::Input(Job& job) : state_(std::make_unique<State>()) {
   state_->survey = survey_input(job);
   for (std::size_t result = 0; result < job.results.size(); ++result) {
-    const Binding initial = bind_initial(job.results[result], files().front());
+    const Binding initial = bind_initial(job.results[result], files().front(), job.decode);
     complete(job.results[result], state_->survey.results[result], initial);
     state_->initial_rows.push_back(initial.values.present() ? initial.rows : -1);
   }
   state_->results = job.results;
+  state_->decode = job.decode;
 }
 
 Input::Input(Input&&) noexcept = default;
 Input::~Input() = default;
 
 const std::vector<std::filesystem::path>& Input::files() const { return state_->survey.files; }
-const std::vector<std::filesystem::path>& Input::linked_files() const { return state_->survey.linked_files; }
+const std::vector<SourceFile>& Input::sources() const { return state_->survey.sources; }
+const std::set<std::string>& Input::decodings() const { return state_->survey.decodings; }
+const std::vector<std::string>& Input::notes() const { return state_->survey.notes; }
 const std::vector<Segment>& Input::segments() const { return state_->survey.segments; }
 i64 Input::rows(std::size_t result) const { return state_->survey.results.at(result).rows; }
 i64 Input::initial_rows(std::size_t result) const { return state_->initial_rows.at(result); }
+
+void Input::require_unchanged() const {
+  for (const SourceFile& source : sources()) source.stamp.require_unchanged();
+}
 
 std::vector<Rows> Input::read(std::size_t segment, i64 first, i64 count) {
   const Segment& part = segments().at(segment);
@@ -87,7 +94,7 @@ std::vector<Rows> Input::read(std::size_t segment, i64 first, i64 count) {
     const hdf5::Handle file = hdf5::open_file(files()[part.file]);
     std::vector<Binding> bindings;
     bindings.reserve(part.uses.size());
-    for (const Segment::Use& use : part.uses) bindings.push_back(state_->bind(file, part, use.result));
+    for (const Segment::Use& use : part.uses) bindings.push_back(state_->bind(file, part, use));
     return bindings;
   });
   std::vector<Rows> batches = reader.read(first, count, state_->buffers);
@@ -113,14 +120,22 @@ std::vector<Rows> Input::read(std::size_t segment, i64 first, i64 count) {
 
 Column Input::read_initial(std::size_t result, i64 first, i64 count) {
   SegmentReader& reader = state_->open({Purpose::initial, result}, 0, [&] {
-    return std::vector{bind_initial(state_->results.at(result), files().front())};
+    return std::vector{bind_initial(state_->results.at(result), files().front(), state_->decode)};
   });
-  return reader.read(first, count, state_->buffers).front().values;
+  const Rows slots = reader.read(first, count, state_->buffers).front();
+  for (i64 row = 0; slots.missing.present() && row < count; ++row) {
+    i64 buffer = 0;
+    if (*static_cast<const i64*>(load_widened(slots.missing, row, 1, &buffer)) == 0) continue;
+    throw Error(fmt::format("{}, {}, row {}: the entry is missing, and `initial` needs a value for every slot",
+                            files().front().string(), state_->results[result].initial.path, first + row));
+  }
+  return slots.values;
 }
 
 std::string Input::column_name(std::size_t segment, std::size_t result, int column) const {
   const Segment& part = segments().at(segment);
-  const Binding binding = state_->bind(hdf5::open_file(files()[part.file]), part, result);
+  const Binding binding = state_->bind(hdf5::open_file(files()[part.file]), part,
+                                       *std::ranges::find(part.uses, result, &Segment::Use::result));
   const std::vector<std::string> keys = binding.key_names();
   std::string name = keys[std::min(static_cast<std::size_t>(column), keys.size() - 1)];
   if (column == RowError::kValues) name = binding.values.name;

@@ -3,9 +3,11 @@
 
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "input/files.hpp"
 #include "job/job.hpp"
 
 namespace scatter {
@@ -19,6 +21,8 @@ struct Segment {
   struct Use {
     /// A position in `Job::results`.
     std::size_t result = 0;
+    /// The path of the species' group, or of the root.
+    std::string group{};
     /// The number, among all of that result's rows, of the segment's first row.
     i64 first_row = 0;
   };
@@ -48,8 +52,14 @@ class Input {
   ~Input();
 
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const;
-  /// Other files that hold rows: sources of virtual datasets, and targets of external links.
-  [[nodiscard]] const std::vector<std::filesystem::path>& linked_files() const;
+  /// Those, and then the other files that hold rows, as they were before any was read.
+  [[nodiscard]] const std::vector<input::SourceFile>& sources() const;
+  /// Throws an Error if a source has changed since. Call it before anything is made of the rows.
+  void require_unchanged() const;
+  /// A line for each way in which a column's values differ from the stored numbers.
+  [[nodiscard]] const std::set<std::string>& decodings() const;
+  /// What the user may not expect of this input.
+  [[nodiscard]] const std::vector<std::string>& notes() const;
   [[nodiscard]] const std::vector<Segment>& segments() const;
   [[nodiscard]] i64 rows(std::size_t result) const;
 

@@ -1,82 +1,90 @@
 #include "input/segment_reader.hpp"
 
+#include <tuple>
+
 namespace scatter::input {
 namespace {
 
-/// The smallest window that holds all the selections, which are of one dataset.
-Window bounding_window(const std::vector<const Selection*>& selections) {
-  Window window = whole_rows(selections[0]->shape);
-  for (std::size_t axis = 0; axis < window.count.size(); ++axis) {
-    const auto [least, most] =
-        std::minmax_element(selections.begin(), selections.end(),
-                            [&](const auto* a, const auto* b) { return a->indices[axis] < b->indices[axis]; });
-    if ((*least)->indices[axis] == Selection::kWholeAxis) continue;
-    window.start[axis] = (*least)->indices[axis];
-    window.count[axis] = (*most)->indices[axis] - window.start[axis] + 1;
+/// In the order of `Rows::for_each`, one binding after the other.
+std::vector<expression::Components> columns_of(const std::vector<Binding>& bindings) {
+  std::vector<expression::Components> columns;
+  for (const Binding& binding : bindings) {
+    for (const Formula* formula : binding.formulas()) columns.push_back(formula->values);
+    columns.push_back(binding.missing);
+  }
+  return columns;
+}
+
+/// Selections with the same key are read together. Those far apart on an axis before the rows', such as two frames
+/// of a trajectory, are not: all that lies between them would be read too.
+auto block_key(const Selection& selection) {
+  constexpr i64 kNeighbours = 8;
+  const Window& window = selection.window;
+  Shape neighbourhood(window.box.start.begin(), window.box.start.begin() + static_cast<i64>(window.row_axes.back()));
+  for (i64& index : neighbourhood) index /= kNeighbours;
+  return std::tuple(selection.dataset_path, window.row_axes, neighbourhood);
+}
+
+/// The smallest window that holds all the selections.
+Window window_around(const std::vector<const Selection*>& selections) {
+  Window window = selections[0]->window;
+  for (const Selection* selection : selections) {
+    const Box& box = selection->window.box;
+    for (std::size_t axis = 0; axis < box.start.size(); ++axis) {
+      const i64 end = std::max(window.box.end(axis), box.end(axis));
+      window.box.start[axis] = std::min(window.box.start[axis], box.start[axis]);
+      window.box.count[axis] = end - window.box.start[axis];
+    }
   }
   return window;
 }
 
 }  // namespace
 
-SegmentReader::SegmentReader(std::vector<Binding> bindings) : bindings_(std::move(bindings)) {
-  std::map<std::string, std::vector<const Selection*>> wanted;
-  for (const Binding& binding : bindings_) {
-    for (const Formula* formula : binding.formulas()) {
-      for (const Selection* selection : formula->selections()) wanted[selection->dataset_path].push_back(selection);
-    }
-  }
-  for (const auto& [path, selections] : wanted) {
-    Dataset& dataset = datasets_[path];
-    dataset.handle = selections[0]->dataset;
-    dataset.window = best_window(dataset.handle, bounding_window(selections));
-    dataset.element_size = element_size(dataset.handle);
-    dataset.reader = make_block_reader(dataset.handle, dataset.window);
+SegmentReader::SegmentReader(std::vector<Binding> bindings)
+    : bindings_(std::move(bindings)), program_(columns_of(bindings_)) {
+  expression::Components all;
+  for (const expression::Components& column : columns_of(bindings_))
+    all.insert(all.end(), column.begin(), column.end());
+  std::map<decltype(block_key({})), std::vector<const Selection*>> wanted;
+  for (const StoredColumn* column : stored_columns(all))
+    wanted[block_key(column->selection)].push_back(&column->selection);
+  for (const auto& [key, selections] : wanted) {
+    Block& block = blocks_.emplace_back(Block{RowReader(selections[0]->dataset, window_around(selections))});
     for (const Selection* selection : selections)
-      dataset.columns.try_emplace(selection->path, *selection, dataset.window);
+      block.columns.emplace_back(selection->path, Widener(*selection, block.reader.window()));
   }
 }
 
 BlockReader::Traits SegmentReader::traits() const {
-  BlockReader::Traits all;
-  for (const auto& [path, dataset] : datasets_) {
-    const BlockReader::Traits& one = dataset.reader->traits;
+  BlockReader::Traits all{0, program_.bytes_per_row(), program_.bytes_per_thread() * host_threads()};
+  for (const Block& block : blocks_) {
+    const BlockReader::Traits one = block.reader.traits();
     all.chunk_rows = std::max(all.chunk_rows, one.chunk_rows);
     all.fixed_bytes += one.fixed_bytes;
-    all.bytes_per_row += one.bytes_per_row + dataset.window.elements() * dataset.element_size;
-    for (const auto& [name, widener] : dataset.columns) all.bytes_per_row += widener.bytes_per_row();
-  }
-  for (const Binding& binding : bindings_) {
-    for (const Formula* formula : binding.formulas()) all.bytes_per_row += formula->bytes_per_row();
+    all.bytes_per_row += one.bytes_per_row;
+    for (const auto& [name, widener] : block.columns) all.bytes_per_row += widener.bytes_per_row();
   }
   return all;
 }
 
-std::vector<Rows> SegmentReader::read(i64 first, i64 count, Buffers& buffers) {
+std::vector<Rows> SegmentReader::read(i64 first, i64 count, HostBuffers& buffers) {
   buffers.rewind();
-  std::map<std::string, Column> columns;
-  for (auto& [path, dataset] : datasets_) {
-    const i64 size = dataset.element_size;
-    const i64 row_bytes = dataset.window.elements() * size;
-    std::byte* data = buffers.next(std::max<i64>(count, 1) * row_bytes);
-    const Target target =
-        dataset.reader->traits.by_column ? Target{data, size, count * size} : Target{data, row_bytes, size};
-    if (count > 0) dataset.reader->read(first, count, target);
-    for (auto& [name, widener] : dataset.columns) columns[name] = widener.column(target, count, buffers);
+  std::map<std::string, Column> stored;
+  for (Block& block : blocks_) {
+    const RawRows rows = block.reader.read(first, count, buffers);
+    for (auto& [name, widener] : block.columns) stored[name] = widener.column(rows, buffers);
   }
+  const std::vector<Column> columns =
+      program_.run([&](const expression::Input& input) { return stored.at(input.name); }, count, buffers);
 
-  const auto evaluate = [&](const Formula& formula) {
-    return formula.evaluate([&](const Selection& selection) { return columns.at(selection.path); }, count, buffers);
-  };
   std::vector<Rows> batches;
+  auto next = columns.begin();
   for (const Binding& binding : bindings_) {
-    Rows& rows = batches.emplace_back();
-    rows.count = count;
-    for (const Formula& key : binding.keys) rows.keys.push_back(evaluate(key));
-    rows.weights = evaluate(binding.weights);
-    rows.values = evaluate(binding.values);
-    rows.operand = evaluate(binding.operand);
-    for (const Formula& cut : binding.cuts) rows.cuts.push_back(evaluate(cut));
+    Rows& rows = batches.emplace_back(Rows{.count = count});
+    rows.keys.resize(binding.keys.size());
+    rows.cuts.resize(binding.cuts.size());
+    rows.for_each([&](Column& column) { column = *next++; });
   }
   return batches;
 }

@@ -14,23 +14,21 @@ class SegmentReader {
   explicit SegmentReader(std::vector<Binding> bindings);
 
   /// One batch for each binding, valid until `buffers` is used again.
-  std::vector<Rows> read(i64 first, i64 count, Buffers& buffers);
+  std::vector<Rows> read(i64 first, i64 count, HostBuffers& buffers);
 
   /// Of all its readers and buffers together.
   [[nodiscard]] BlockReader::Traits traits() const;
 
  private:
-  struct Dataset {
-    hdf5::Handle handle{};
-    Window window{};
-    i64 element_size = 0;
-    std::unique_ptr<BlockReader> reader{};
-    /// By the column's path.
-    std::map<std::string, Widener> columns{};
+  /// Columns of one dataset that are read together.
+  struct Block {
+    RowReader reader;
+    std::vector<std::pair<std::string, Widener>> columns{};
   };
 
   std::vector<Binding> bindings_;
-  std::map<std::string, Dataset> datasets_;
+  expression::Program program_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace scatter::input

@@ -4,15 +4,19 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
+#include <deque>
 #include <scatter/error.hpp>
 
 #include "hdf5/file.hpp"
+#include "input/conventions/convention.hpp"
+#include "input/paths.hpp"
+#include "text/text.hpp"
 
 namespace scatter::input {
 namespace {
 
 using hdf5::check;
+using hdf5::field_names;
 using hdf5::Handle;
 using Kind = StoredType::Kind;
 
@@ -29,37 +33,20 @@ StoredType stored_type_of(hid_t type, Type widened) {
 /// Follows the steps of one path: through groups, and then into a dataset's axes and fields.
 class Walk {
  public:
-  Walk(hid_t file, const std::string& path) : file_(file) {
+  Walk(hid_t file, const std::string& path, bool decode) : file_(file), decode_(decode) {
     found_.path = absolute_path("/", path);
-    Handle object = hdf5::open(file, "/");
-    for (const std::string& step : path_steps(path)) {
-      if (found_.dataset.valid()) {
-        step_inside(step);
-      } else {
-        object = open_child(object, step);
-        if (hdf5::is_dataset(object)) enter_dataset(object, here_ + "/" + step);
-      }
-      here_ += "/" + step;
-    }
-    if (!found_.dataset.valid()) refuse("is a group, not a dataset; it holds " + listed(hdf5::children(object)));
+    for (std::string& step : path_steps(path)) rest_.push_back(std::move(step));
   }
 
-  Selection finish() {
-    if (H5Tget_class(type_) == H5T_COMPOUND) refuse("is a table; add one of its fields: " + listed(field_names(type_)));
-    found_.number_type = plain_number_type(type_);
-    const auto widened = hdf5::lossless_type(found_.number_type);
-    if (!widened) refuse("holds " + type_name(type_) + ", which cannot be read as 64-bit numbers without loss");
-    found_.type = *widened;
-    found_.stored = stored_type_of(type_, *widened);
-    if (axes_.size() > 1) refuse(fmt::format("has {} dimensions; add an index, as in {}/0", axes_.size() + 1, here_));
-    if (!axes_.empty()) {
-      if (axes_[0].extent < 1 || axes_[0].extent > kMaxComponents) {
-        refuse(fmt::format("has {} components, and 1 to {} are possible", axes_[0].extent, kMaxComponents));
-      }
-      found_.components = static_cast<int>(axes_[0].extent);
-      found_.member_stride = axes_[0].member_stride;
+  Selection to_the_end() {
+    Handle object = hdf5::open(file_, "/");
+    for (; !hdf5::is_dataset(object); object = open_next(object)) {
+      if (rest_.empty()) refuse("is a group, not a dataset; it holds " + contents_of(object));
     }
-    return found_;
+    enter_dataset(object);
+    if (found_.is_placeholder) return found_;
+    while (!rest_.empty()) step_inside();
+    return finish();
   }
 
  private:
@@ -74,62 +61,163 @@ class Walk {
     throw Error(fmt::format("{}, {}: {}", hdf5::file_name(file_), found_.path, why));
   }
 
-  [[nodiscard]] Handle open_child(hid_t group, const std::string& name) const {
-    if (!hdf5::exists(group, name)) {
-      refuse(fmt::format("no such dataset; {} holds {}", here_.empty() ? "/" : here_, listed(hdf5::children(group))));
-    }
-    const hid_t child = H5Oopen(group, name.c_str(), H5P_DEFAULT);
-    if (child >= 0) return Handle(child);
-    const std::string target = hdf5::link_target(group, name);
-    refuse(target.empty() ? "is damaged and cannot be opened" : "links to " + target + ", which cannot be opened");
+  /// Takes the next steps if they spell `name`, which may have slashes, as "dE/dx" does.
+  bool take(const std::string& name) {
+    const std::vector<std::string> steps = path_steps(as_utf8(name));
+    if (steps.empty() || steps.size() > rest_.size() ||
+        !std::equal(steps.begin(), steps.end(), rest_.begin(),
+                    [](const auto& a, const auto& b) { return a == as_utf8(b); }))
+      return false;
+    rest_.erase(rest_.begin(), rest_.begin() + std::ssize(steps));
+    return true;
   }
 
-  void enter_dataset(const Handle& dataset, const std::string& path) {
+  /// Takes the steps of the longest of `names` that they spell, and returns its position.
+  std::optional<std::size_t> take_one_of(const std::vector<std::string>& names) {
+    std::vector<std::size_t> order;
+    for (std::size_t k = 0; k < names.size(); ++k) order.push_back(k);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return names[k].size(); });
+    const auto found = std::ranges::find_if(order, [&](std::size_t k) { return take(names[k]); });
+    return found != order.end() ? std::optional(*found) : std::nullopt;
+  }
+
+  static std::string contents_of(hid_t group) {
+    std::vector<std::string> names = names_of(aliases_in(group));
+    for (const std::string& name : hdf5::children(group)) names.push_back(name);
+    return listed(names);
+  }
+
+  Handle open_next(hid_t group) {
+    const std::vector<Alias> aliases = aliases_in(group);
+    if (const auto alias = take_one_of(names_of(aliases)))
+      rest_.insert(rest_.begin(), aliases[*alias].steps.begin(), aliases[*alias].steps.end());
+    const auto name = find_link(group, rest_.front());
+    if (!name) refuse(fmt::format("no such dataset; {} holds {}", here_.empty() ? "/" : here_, contents_of(group)));
+    rest_.pop_front();
+    here_ += "/" + *name;
+    if (const hid_t child = H5Oopen(group, name->c_str(), H5P_DEFAULT); child >= 0) return Handle(child);
+    const std::string cause = hdf5::cause_of_failure(), target = hdf5::link_target(group, *name);
+    if (!target.empty()) refuse(fmt::format("links to {}, which cannot be opened: {}", target, cause));
+    refuse(fmt::format("HDF5 {}.{} cannot open it: {}. It is damaged, or needs a newer HDF5", H5_VERS_MAJOR,
+                       H5_VERS_MINOR, cause));
+  }
+
+  void enter_dataset(const Handle& dataset) {
     found_.dataset = dataset;
-    found_.dataset_path = path;
-    found_.shape = hdf5::shape_of(dataset);
-    if (found_.shape.empty()) refuse("is a single value, not a column");
-    found_.indices.assign(found_.shape.size() - 1, Selection::kWholeAxis);
-    for (std::size_t axis = 1; axis < found_.shape.size(); ++axis) axes_.push_back({found_.shape[axis], 0, axis - 1});
+    found_.dataset_path = here_;
+    found_.steps.assign(rest_.begin(), rest_.end());
+    const Shape shape = hdf5::shape_of(dataset);
+    found_.window.box = whole(shape);
+    const Arrangement arrangement = decode_ ? arrangement_of(dataset) : Arrangement{};
+    found_.is_placeholder = arrangement.is_placeholder;
+    if (found_.is_placeholder) return;
+    if (shape.empty()) refuse("is a single value, not a column");
+
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) axes_.push_back({shape[axis], 0, axis});
+    if (arrangement.reversed) std::ranges::reverse(axes_);
+    const bool marks_rows = std::ranges::count(rest_, "*") > 0;
+    if (arrangement.has_vectors && shape.size() == 2 && std::ranges::count(shape, 1) > 0 && !marks_rows &&
+        (rest_.empty() || !whole_number(rest_.front()))) {
+      axes_.erase(axes_.begin() + (axes_[1].extent == 1 ? 1 : 0));
+    }
+    if (!marks_rows) mark_rows();
     enter_type(Handle(H5Dget_type(dataset)));
+  }
+
+  void mark_rows() {
+    if (axes_.empty() || axes_.front().member_stride != 0)
+      refuse("has more `*` steps than the dataset has axes; an array inside a field cannot hold rows");
+    found_.window.row_axes.push_back(axes_.front().position);
+    axes_.pop_front();
   }
 
   void enter_type(Handle type) {
     for (; H5Tget_class(type) == H5T_ARRAY; type = Handle(H5Tget_super(type))) {
       auto stride = static_cast<i64>(H5Tget_size(type));
-      for (const i64 extent : array_shape(type)) axes_.push_back({extent, stride /= extent, 0});
+      for (const i64 extent : hdf5::array_shape(type)) axes_.push_back({extent, stride /= extent, 0});
     }
     type_ = type;
   }
 
-  void step_inside(const std::string& step) {
-    const bool has_fields = H5Tget_class(type_) == H5T_COMPOUND;
-    if (const auto index = whole_number(step); index && !axes_.empty()) {
-      const OpenAxis axis = axes_.front();
-      if (*index >= axis.extent) refuse(fmt::format("{} has {} columns, counted from 0", here_, axis.extent));
-      if (axis.member_stride == 0) found_.indices[axis.position] = *index;
-      found_.offset += *index * axis.member_stride;
-      axes_.erase(axes_.begin());
-    } else if (const int field = has_fields ? H5Tget_member_index(type_, step.c_str()) : -1; field >= 0) {
-      found_.offset += static_cast<i64>(H5Tget_member_offset(type_, static_cast<unsigned>(field)));
-      enter_type(Handle(H5Tget_member_type(type_, static_cast<unsigned>(field))));
-    } else if (has_fields) {
-      refuse(fmt::format("{} has no field {}; it has {}", here_, step, listed(field_names(type_))));
-    } else {
+  void pick(i64 index) {
+    const OpenAxis axis = axes_.front();
+    if (index >= axis.extent) refuse(fmt::format("{} has {} columns, counted from 0", here_, axis.extent));
+    if (axis.member_stride == 0) {
+      found_.window.box.start[axis.position] = index;
+      found_.window.box.count[axis.position] = 1;
+    }
+    found_.offset += index * axis.member_stride;
+    found_.indices.push_back(index);
+    axes_.pop_front();
+  }
+
+  void require_numbers() const {
+    if (!hdf5::lossless_type(plain_number_type(type_)))
+      refuse("holds " + type_name(type_) + ", which cannot be read as 64-bit numbers without loss");
+  }
+
+  void step_inside() {
+    const std::string step = rest_.front();
+    if (const auto index = whole_number(step); step == "*" || (index && !axes_.empty())) {
+      index ? pick(*index) : mark_rows();
+      rest_.pop_front();
+      here_ += "/" + step;
+      return;
+    }
+    if (H5Tget_class(type_) != H5T_COMPOUND) {
+      require_numbers();
       refuse(here_ + (axes_.empty() ? " is a single column already" : " has no fields; its columns count from 0"));
     }
+    const std::vector<std::string> names = field_names(type_);
+    const auto field = take_one_of(names);
+    if (!field) refuse(fmt::format("{} has no field {}; it has {}", here_, step, listed(names)));
+    found_.fields.push_back(names[*field]);
+    found_.offset += static_cast<i64>(H5Tget_member_offset(type_, static_cast<unsigned>(*field)));
+    enter_type(Handle(H5Tget_member_type(type_, static_cast<unsigned>(*field))));
+    here_ += "/" + names[*field];
+  }
+
+  Selection finish() {
+    if (H5Tget_class(type_) == H5T_COMPOUND) refuse("is a table; add one of its fields: " + listed(field_names(type_)));
+    require_numbers();
+    found_.set_number_type(type_);
+    if (axes_.size() > 1) {
+      refuse(fmt::format("has {} dimensions; add an index, as in {}/0, or `*` steps for the axes that hold rows",
+                         axes_.size() + 1, found_.path));
+    }
+    if (axes_.empty()) return found_;
+    const OpenAxis last = axes_.front();
+    if (last.extent < 1 || last.extent > kMaxComponents) {
+      refuse(fmt::format("has {} components, and 1 to {} are possible. If its rows run along that axis, write {}/0/*",
+                         last.extent, kMaxComponents, found_.path));
+    }
+    found_.components = static_cast<int>(last.extent);
+    found_.member_stride = last.member_stride;
+    if (last.member_stride == 0) found_.component_axis = last.position;
+    return found_;
   }
 
   hid_t file_;
+  bool decode_;
   Selection found_;
+  /// The steps that were taken, and those to come.
   std::string here_;
+  std::deque<std::string> rest_;
   Handle type_;
-  std::vector<OpenAxis> axes_;
+  std::deque<OpenAxis> axes_;
 };
 
 }  // namespace
 
-Selection select_column(hid_t file, const std::string& path) { return Walk(file, path).finish(); }
+void Selection::set_number_type(const Handle& element_type) {
+  number_type = plain_number_type(element_type);
+  type = *hdf5::lossless_type(number_type);
+  stored = stored_type_of(element_type, type);
+}
+
+Selection select_column(hid_t file, const std::string& path, bool decode) {
+  return Walk(file, path, decode).to_the_end();
+}
 
 Handle plain_number_type(const Handle& type) {
   if (H5Tget_class(type) == H5T_ENUM) return Handle(H5Tget_super(type));
@@ -151,53 +239,6 @@ std::string type_name(hid_t type) {
     case H5T_REFERENCE: return "references";
     default: return "opaque values";
   }
-}
-
-hdf5::Shape array_shape(hid_t array_type) {
-  std::vector<hsize_t> extents(static_cast<std::size_t>(check(H5Tget_array_ndims(array_type))));
-  check(H5Tget_array_dims2(array_type, extents.data()));
-  return {extents.begin(), extents.end()};
-}
-
-std::vector<std::string> field_names(hid_t compound_type) {
-  std::vector<std::string> names;
-  for (int field = 0; field < H5Tget_nmembers(compound_type); ++field) {
-    char* name = H5Tget_member_name(compound_type, static_cast<unsigned>(field));
-    names.emplace_back(name);
-    H5free_memory(name);
-  }
-  return names;
-}
-
-std::vector<std::string> path_steps(const std::string& path) {
-  std::vector<std::string> steps;
-  for (std::size_t first = 0, last = 0; first < path.size(); first = last + 1) {
-    last = std::min(path.find('/', first), path.size());
-    std::string step = path.substr(first, last - first);
-    if (!step.empty() && step != ".") steps.push_back(std::move(step));
-  }
-  return steps;
-}
-
-std::string absolute_path(const std::string& group, const std::string& path) {
-  std::string joined;
-  const std::string whole = path.starts_with('/') ? path : group + "/" + path;
-  for (const std::string& step : path_steps(whole)) joined.append("/").append(step);
-  return joined.empty() ? "/" : joined;
-}
-
-std::optional<i64> whole_number(std::string_view step) {
-  i64 number = 0;
-  const auto [end, failure] = std::from_chars(step.data(), step.data() + step.size(), number);
-  if (failure != std::errc{} || end != step.data() + step.size() || step.starts_with('-')) return std::nullopt;
-  return number;
-}
-
-std::string listed(const std::vector<std::string>& names) {
-  constexpr std::size_t kShown = 24;
-  std::string text = names.empty() ? "nothing" : names.front();
-  for (std::size_t k = 1; k < std::min(names.size(), kShown); ++k) text += ", " + names[k];
-  return names.size() > kShown ? fmt::format("{} and {} more", text, names.size() - kShown) : text;
 }
 
 }  // namespace scatter::input

@@ -4,26 +4,31 @@
 #include <string>
 #include <vector>
 
-#include "hdf5/dataset.hpp"
+#include "input/storage/window.hpp"
 #include "input/stored_type.hpp"
 
 namespace scatter::input {
 
 struct Selection {
-  static constexpr i64 kWholeAxis = -1;
-
-  /// The whole path, and the part of it that names the dataset.
+  /// The column's path as the job has it, and the dataset's own.
   std::string path{}, dataset_path{};
   hdf5::Handle dataset{};
-  hdf5::Shape shape{};
-  /// The position on each of the dataset's axes but the first. At most one is whole.
-  std::vector<i64> indices{};
+  /// The steps that lead on from the dataset, and of those the fields alone.
+  std::vector<std::string> steps{}, fields{};
+
+  /// The elements that hold the numbers.
+  Window window{};
+  /// The dataset only stands for an empty array. The column then has no rows, and its type and shape mean nothing.
+  bool is_placeholder = false;
   /// Bytes from the start of one of the dataset's elements.
   i64 offset = 0;
   /// C for (N,C), 0 for (N).
   int components = 0;
-  /// Bytes between components if they lie within an element, else 0.
+  /// Components lie along an axis of the dataset, or else `member_stride` bytes apart within an element.
+  std::optional<std::size_t> component_axis{};
   i64 member_stride = 0;
+  /// The numbers among the steps: 2 for /pos/2.
+  std::vector<i64> indices{};
 
   /// A plain integer or float type that has the numbers' bits.
   hdf5::Handle number_type{};
@@ -31,30 +36,18 @@ struct Selection {
   /// What the numbers are widened to.
   Type type = Type::float64;
 
-  [[nodiscard]] i64 rows() const { return shape.front(); }
+  [[nodiscard]] i64 rows() const { return is_placeholder ? 0 : window.rows(); }
+  void set_number_type(const hdf5::Handle& element_type);
 };
 
 /// Throws an Error that names the file and the path unless it leads to (N) or (N,C) numbers.
-Selection select_column(hid_t file, const std::string& path);
+/// With `decode`, a dataset has the shape that its writer would show.
+Selection select_column(hid_t file, const std::string& path, bool decode);
 
 /// An enum's base type, or the unsigned twin of a bit field, which is how PyTables stores bools.
 hdf5::Handle plain_number_type(const hdf5::Handle& type);
 
 /// Such as "int16" or "strings".
 std::string type_name(hid_t type);
-hdf5::Shape array_shape(hid_t array_type);
-std::vector<std::string> field_names(hid_t compound_type);
-
-/// The steps of a path, without empty ones and dots.
-std::vector<std::string> path_steps(const std::string& path);
-
-/// `path` from the root, given that a relative one starts at `group`.
-std::string absolute_path(const std::string& group, const std::string& path);
-
-/// A step that consists of digits, as a number.
-std::optional<i64> whole_number(std::string_view step);
-
-/// "a, b, c", cut short if there are many.
-std::string listed(const std::vector<std::string>& names);
 
 }  // namespace scatter::input

@@ -6,9 +6,11 @@
 #include <set>
 
 #include "hdf5/file.hpp"
-#include "input/files.hpp"
+#include "input/agreement.hpp"
+#include "input/particles/snapshot.hpp"
 #include "input/segment_reader.hpp"
-#include "input/virtual_dataset.hpp"
+#include "input/sources.hpp"
+#include "text/text.hpp"
 
 namespace scatter::input {
 namespace {
@@ -52,8 +54,18 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
   const auto* deposit = std::get_if<DepositSpec>(&result.kind);
   const auto box = deposit != nullptr && deposit->upper.empty() ? default_box(binding, species) : std::vector<double>{};
   if (found.file.empty()) {
-    found = {file, binding.keys[0].name, binding.values.name, 0, dimensions, binding.values.components(), {}, false,
-             box};
+    found = {file,
+             binding.keys[0].name,
+             binding.values.name,
+             0,
+             dimensions,
+             binding.values.components(),
+             {},
+             false,
+             box,
+             {{}, binding.values.axes, species.moment()}};
+    for (const Formula& key : binding.keys)
+      found.origin.axes.insert(found.origin.axes.end(), key.axes.begin(), key.axes.end());
   }
   const auto require_same = [&](const Formula& formula, int count, const std::string& earlier, int earlier_count) {
     if (count == earlier_count) return;
@@ -64,31 +76,54 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
   require_same(binding.keys[0], dimensions, found.positions, found.dimensions);
   require_same(binding.values, binding.values.components(), found.values, found.components);
   if (box != found.box) throw Error(fmt::format("{} and {} differ in BoxSize; {}", found.file, file, kAskForBox));
-  if (binding.values.present())
-    found.type = promote(found.type.value_or(binding.values.stored()), binding.values.stored());
+  if (binding.values.present()) found.type = promote(found.type.value_or(binding.values.type), binding.values.type);
+  if (found.origin.moment != species.moment()) found.origin.moment = {};
   found.weighted = found.weighted || binding.weights.present();
 }
 
-/// The files that a column's numbers come from.
-std::vector<fs::path> holders_of(const Selection& selection) {
-  std::vector<fs::path> holders = source_files(selection.dataset);
-  holders.emplace_back(hdf5::file_name(selection.dataset));
-  return holders;
-}
+/// Says which snapshots are only partly among the files.
+class PieceCounter {
+ public:
+  void add(const fs::path& file, i64 pieces) {
+    if (pieces == 1) return;
+    Snapshot& snapshot =
+        snapshots_.try_emplace(file.parent_path() / file.stem().stem(), Snapshot{file, pieces}).first->second;
+    ++snapshot.read;
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const {
+    std::vector<std::string> notes;
+    for (const auto& [name, snapshot] : snapshots_) {
+      if (snapshot.read >= snapshot.pieces) continue;
+      notes.push_back(fmt::format(
+          "{} is read {}, although its header makes it one of {} pieces", snapshot.first.filename().string(),
+          snapshot.read == 1 ? "alone" : fmt::format("with only {} more", snapshot.read - 1), snapshot.pieces));
+    }
+    return notes;
+  }
+
+ private:
+  struct Snapshot {
+    fs::path first;
+    i64 pieces, read = 0;
+  };
+  std::map<fs::path, Snapshot> snapshots_;
+};
 
 class Surveyor {
  public:
-  explicit Surveyor(const Job& job) : job_(job), passes_(plan_passes(job)) {
-    survey_.files = input_files(job);
+  explicit Surveyor(const Job& job)
+      : job_(job), passes_(plan_passes(job)), survey_{input_files(job)}, sources_(survey_.files), agreement_(job) {
     survey_.results.resize(job.results.size());
-    for (std::size_t file = 0; file < survey_.files.size(); ++file) inputs_[identity_of(survey_.files[file])] = file;
   }
 
   Survey run() {
+    PieceCounter pieces;
     for (std::size_t file = 0; file < survey_.files.size(); ++file) {
       const hdf5::Handle handle = hdf5::open_file(survey_.files[file]);
+      agreement_.check_time(handle);
+      pieces.add(survey_.files[file], piece_count(handle));
       groups_.clear();
-      datasets_.clear();
       for (Pass& pass : passes_) visit(file, handle, pass);
     }
     for (Pass& pass : passes_) {
@@ -103,7 +138,14 @@ class Surveyor {
         survey_.segments.push_back(std::move(segment));
       }
     }
-    for (const ResultSpec& result : job_.results) note_initial(bind_initial(result, survey_.files[0]));
+    if (lacking_) throw Error(*lacking_);
+    for (const ResultSpec& result : job_.results) {
+      const Binding initial = bind_initial(result, survey_.files[0], job_.decode);
+      sources_.add(0, initial, false);
+      note_decodings(initial);
+    }
+    survey_.sources = sources_.all();
+    survey_.notes = pieces.notes();
     return std::move(survey_);
   }
 
@@ -113,57 +155,68 @@ class Surveyor {
       std::vector<Segment::Use> uses;
       std::vector<Binding> bindings;
     };
-    std::map<i64, Group> by_length;
-    for (const std::size_t index : pass.results) {
-      const ResultSpec& result = job_.results[index];
-      const std::unique_ptr<Species> species = species_for(handle, pass.species, result);
-      if (!species) continue;
-      pass.found.insert(index);
-      if (!groups_.emplace(index, species->path).second) {
-        throw Error(fmt::format("results.{}.particles names {} twice, so its rows would count twice", result.name,
-                                species->path));
+    // By the position among the groups that a result has in this file, and then by length.
+    std::map<std::pair<std::size_t, i64>, Group> segments;
+    for (const std::size_t result : pass.results) {
+      const std::vector<std::string> paths = find_species(handle, pass.species, job_.results[result].iteration);
+      if (!paths.empty()) pass.found.insert(result);
+      i64 rows = 0;
+      for (std::size_t k = 0; k < paths.size(); ++k) {
+        Binding binding = bind(file, result, pass.species, *open_species(handle, pass.species, paths[k], job_.decode));
+        if (binding.rows == 0) continue;
+        rows += binding.rows;
+        Group& group = segments[{k, binding.rows}];
+        group.uses.push_back({result, paths[k]});
+        group.bindings.push_back(std::move(binding));
       }
-      if (!pass.species.empty() && hdf5::children(hdf5::open(handle, species->path + "/")).empty()) continue;
-      Binding binding = bind_result(result, *species);
-      note_columns(result, binding, *species, survey_.results[index]);
-      note_links(file, binding);
-      if (binding.rows == 0) continue;
-      Group& group = by_length[binding.rows];
-      group.uses.push_back({index});
-      group.bindings.push_back(std::move(binding));
+      if (rows == 0 && !pass.species.empty()) note_if_counted(handle, pass.species);
     }
-    for (auto& [rows, group] : by_length) {
+    for (auto& [key, group] : segments) {
       const BlockReader::Traits traits = SegmentReader(std::move(group.bindings)).traits();
       pass.segments.push_back(
-          {file, pass.species, rows, group.uses, traits.bytes_per_row, traits.fixed_bytes, traits.chunk_rows});
+          {file, pass.species, key.second, group.uses, traits.bytes_per_row, traits.fixed_bytes, traits.chunk_rows});
     }
   }
 
-  void note_links(std::size_t file, const Binding& binding) {
-    for (const Formula* formula : binding.formulas()) {
-      for (const Selection* selection : formula->selections()) {
-        if (!datasets_.insert(selection->dataset_path).second) continue;
-        for (const fs::path& holder : holders_of(*selection)) note_holder(file, selection->dataset_path, holder);
-      }
+  /// Checks a result's columns in one group of one file.
+  Binding bind(std::size_t file, std::size_t result, const std::string& name, const Species& species) {
+    const ResultSpec& spec = job_.results[result];
+    const hdf5::Handle group = hdf5::open(species.file, species.path + "/");
+    const auto [earlier, is_new] =
+        groups_.try_emplace({result, identity_of(hdf5::file_name(group)), hdf5::address_of(group)}, name);
+    if (!is_new) {
+      throw Error(
+          fmt::format("results.{}.particles names one species twice, as {} and as {}, so its rows would count twice",
+                      spec.name, earlier->second, name));
     }
+    if (!name.empty() && hdf5::children(group).empty()) return {};
+    Binding binding = bind_result(spec, species);
+    if (binding.has_placeholder) return binding;
+    note_columns(spec, binding, species, survey_.results[result]);
+    agreement_.check_columns(result, binding, species);
+    sources_.add(file, binding, true);
+    note_decodings(binding);
+    return binding;
   }
 
-  void note_initial(const Binding& initial) {
-    for (const Selection* selection : initial.values.selections()) {
-      for (const fs::path& holder : holders_of(*selection)) {
-        if (!inputs_.contains(identity_of(holder))) note_holder(0, selection->dataset_path, holder);
-      }
-    }
+  /// A species that no file has is more likely a slip in the job, so that error comes first.
+  void note_if_counted(hid_t file, const std::string& species) {
+    const i64 counted = counted_particles(file, species);
+    if (counted == 0 || lacking_) return;
+    lacking_ = fmt::format("{} lacks the {} particles of {} that its header counts in NumPart_ThisFile",
+                           hdf5::file_name(file), counted, species);
   }
 
-  void note_holder(std::size_t file, const std::string& dataset, const fs::path& holder) {
-    const FileIdentity identity = identity_of(holder);
-    const auto input = inputs_.find(identity);
-    if (input == inputs_.end()) {
-      if (linked_.insert(identity).second) survey_.linked_files.push_back(fs::absolute(holder));
-    } else if (input->second != file) {
-      throw Error(fmt::format("{}, {} takes its rows from {}, which is an input too, so they would count twice",
-                              survey_.files[file].string(), dataset, survey_.files[input->second].string()));
+  void note_decodings(const Binding& binding) {
+    const auto note = [&](const std::string& column, const std::string& change) {
+      if (!change.empty()) survey_.decodings.insert(column + ": " + change);
+    };
+    for (const Formula* formula : binding.formulas()) note(formula->name, formula->conversion);
+    for (const StoredColumn* column : binding.stored_columns()) {
+      note(column->name, column->meaning.changes());
+      if (const std::size_t axis = column->selection.window.row_axes.empty() ? 0 : column->selection.window.row_axes[0];
+          axis > 0)
+        note(column->name, fmt::format("rows along axis {}", axis));
     }
   }
 
@@ -186,11 +239,11 @@ class Surveyor {
   const Job& job_;
   std::vector<Pass> passes_;
   Survey survey_;
-  std::map<FileIdentity, std::size_t> inputs_;
-  std::set<FileIdentity> linked_;
-  /// What was seen in the current file: each result's species, and the datasets.
-  std::set<std::pair<std::size_t, std::string>> groups_;
-  std::set<std::string> datasets_;
+  Sources sources_;
+  Agreement agreement_;
+  /// What each result has called the groups that it has met in the current file.
+  std::map<std::tuple<std::size_t, FileIdentity, std::string>, std::string> groups_;
+  std::optional<std::string> lacking_;
 };
 
 }  // namespace

@@ -18,18 +18,19 @@ struct Findings {
   bool weighted = false;
   /// `BoxSize` on each axis, if the job leaves the box to the file.
   std::vector<double> box{};
+  GridOrigin origin{};
 };
 
 struct Survey {
-  std::vector<std::filesystem::path> files{}, linked_files{};
+  std::vector<std::filesystem::path> files{};
+  std::vector<SourceFile> sources{};
   std::vector<Segment> segments{};
   std::vector<Findings> results{};
+  std::set<std::string> decodings{};
+  std::vector<std::string> notes{};
 };
 
 Survey survey_input(const Job& job);
-
-/// The `initial` dataset of a result, as the values of a binding. Absent values if it has none.
-Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file);
 
 /// Fills in what the result leaves to the input, and checks the rest against it.
 void complete(ResultSpec& result, const Findings& found, const Binding& initial);

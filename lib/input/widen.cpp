@@ -46,19 +46,12 @@ void write_every_key(std::vector<u32>& table) {
 
 Widener::Widener(Selection selection, const Window& window)
     : selection_(std::move(selection)),
+      read_(window.box),
       components_(std::max(selection_.components, 1)),
       size_(static_cast<i64>(H5Tget_size(selection_.number_type))),
       room_(std::max<i64>(size_, size_of(selection_.type))) {
-  i64 step = 1;
-  for (std::size_t axis = window.count.size(); axis-- > 0; step *= window.count[axis]) {
-    if (selection_.indices[axis] == Selection::kWholeAxis) {
-      element_step_ = step;
-    } else {
-      first_element_ += (selection_.indices[axis] - window.start[axis]) * step;
-    }
-  }
   const i64 common_step =
-      std::gcd(element_size(selection_.dataset), std::gcd(selection_.offset, selection_.member_stride));
+      std::gcd(hdf5::element_size(selection_.dataset), std::gcd(selection_.offset, selection_.member_stride));
   in_place_ = common_step % size_ == 0 && H5Tequal(selection_.number_type, hdf5::native(selection_.type)) > 0;
 }
 
@@ -75,10 +68,14 @@ void Widener::build_table() {
   convert(reinterpret_cast<std::byte*>(table_.data()), std::ssize(table_));
 }
 
-Column Widener::column(const Target& rows, i64 count, Buffers& buffers) {
-  Column stored(rows.at(0, first_element_).data + selection_.offset, selection_.type, count, components_);
+Column Widener::column(const RawRows& rows, HostBuffers& buffers) {
+  const i64 count = rows.count, offset = offset_of(selection_.window.box, read_, rows.strides) + selection_.offset;
+  Column stored(rows.data + offset, selection_.type, count, components_);
   stored.row_stride = rows.row_stride;
-  if (components_ > 1) stored.component_stride = element_step_ * rows.element_stride + selection_.member_stride;
+  if (components_ > 1) {
+    stored.component_stride =
+        selection_.component_axis ? rows.strides[*selection_.component_axis] : selection_.member_stride;
+  }
   if (in_place_) return stored;
 
   std::byte* to = buffers.next(count * bytes_per_row());

@@ -55,6 +55,21 @@ struct HistogramSpec {
   bool weighted = false;
 };
 
+/// When a species was recorded. The defaults stand for an unknown moment, or for several.
+struct Moment {
+  i64 iteration = 0;
+  double time = 0, time_step = 1, seconds_per_unit = 1;
+
+  bool operator==(const Moment&) const = default;
+};
+
+/// What the input tells of a grid, for the views of other tools.
+struct GridOrigin {
+  /// The axis of space, such as "z", of each position and of each carried component. Empty where it is unknown.
+  std::vector<std::string> axes{}, components{};
+  Moment moment{};
+};
+
 /// Each list holds one value for all axes, or one for each.
 struct DepositSpec {
   /// D; 0 while only the input knows.
@@ -69,6 +84,7 @@ struct DepositSpec {
   /// Set exactly when there are `values`.
   std::optional<Statistic> statistic{};
   Normalize normalize = Normalize::none;
+  GridOrigin origin{};
 };
 
 struct ResultSpec {
@@ -117,6 +133,10 @@ struct InputSpec {
   [[nodiscard]] std::string glob() const;
 };
 
+/// What to do with input from several moments.
+enum class Steps : std::uint8_t { sum };
+constexpr auto names(Steps) { return std::array{"sum"}; }
+
 /// All paths are absolute.
 struct Job {
   std::vector<InputSpec> input{};
@@ -130,6 +150,9 @@ struct Job {
   std::optional<CheckpointSpec> checkpoint{};
   /// The gzip level of the output's arrays; 0 for none.
   int compression = 0;
+  /// Whether columns have the values that their writers would read back, or the stored numbers.
+  bool decode = true;
+  std::optional<Steps> steps{};
 
   /// For messages: the job file's name, and the line of each dotted path (0 if it came from --set).
   std::string source{};
@@ -140,6 +163,7 @@ struct Job {
 Job load_job(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
 /// The same from text. Messages call it `source`, and its relative paths start from `folder`.
+/// It allows cuts that pass nothing, which the stored jobs of earlier releases can have.
 Job parse_job(const std::string& text, const std::string& source, const std::filesystem::path& folder,
               const std::vector<std::string>& overrides = {});
 
@@ -151,6 +175,9 @@ Workload workload_of(const ResultSpec& result);
 
 /// Throws an OptionError if a scatter's constant does not suit its op or its dtype, as far as that is known.
 void check_constants(const ResultSpec& result);
+
+/// Throws an OptionError if no number can pass the cuts on some column.
+void check_cuts(const ResultSpec& result);
 
 /// "scatter", "histogram" or "deposit".
 std::string kind_name(const ResultSpec& result);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/names.hpp"
+#include "job/job.hpp"
 
 namespace scatter::job {
 namespace {
@@ -129,6 +130,8 @@ const Keys& job_keys() {
       {"output", Form::text, "The HDF5 file to write.", kRequired},
       choice<Strategy>("strategy", "How collisions are resolved. Default: exact."),
       {"results", Form::results, "What to compute, by name.", kRequired},
+      {"decode", Form::flag, "false reads stored numbers, with no scaling or missing values. Default: true."},
+      choice<Steps>("steps", "sum joins snapshots or iterations of different times. Default: they are refused."),
       {"compare", Form::map_or_flag, "Also time and check other strategies.", kOptional, Many::one, {}, &compare},
       {"report", Form::text, "An HTML page to write."},
       {"memory", Form::text, "The limit for each process, such as 4GiB."},

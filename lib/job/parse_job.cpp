@@ -120,6 +120,8 @@ Job parse_job(const std::string& text, const std::string& source, const fs::path
   if (const auto compare = map.find("compare")) job.compare = parse_compare(*compare);
   if (const auto memory = map.find("memory")) job.memory = parse_bytes(*memory);
   if (const auto rows = map.find("chunk_rows")) job.chunk_rows = rows->count(1);
+  if (const auto decode = map.find("decode")) job.decode = decode->flag();
+  if (const auto steps = map.find("steps")) job.steps = steps->choice<Steps>();
   map.read_choice("compression", job.compression);
   if (job.compression > 9) job.compression = kDefaultGzipLevel;
 
@@ -155,7 +157,15 @@ Job load_job(const fs::path& file, const std::vector<std::string>& overrides) {
   // A job from a pipe has no folder of its own.
   const fs::path folder =
       fs::is_regular_file(file) ? fs::canonical(fs::absolute(file).parent_path()) : fs::current_path();
-  return parse_job(text, file.string(), folder, overrides);
+  Job job = parse_job(text, file.string(), folder, overrides);
+  for (const ResultSpec& result : job.results) {
+    try {
+      check_cuts(result);
+    } catch (const OptionError& error) {
+      throw job_error(job, result, error);
+    }
+  }
+  return job;
 }
 
 }  // namespace scatter

@@ -63,14 +63,14 @@ AxisSpec parse_axis(const Value& map) {
   AxisSpec axis;
   if (const auto edges = map.find("edges")) {
     for (const char* name : {"bins", "range", "scale"}) map.forbid(name, "an axis with 'edges' does not take this key");
-    for (const Value& edge : edges->items(2, kMaxValues)) axis.edges.push_back(edge.real());
+    for (const Value& edge : edges->items(2, kMaxValues)) axis.edges.push_back(edge.edge());
     return axis;
   }
   axis.bins = map.require("bins", "an axis needs 'bins' or 'edges'").count(1, kMaxBins);
   map.read_choice("scale", axis.scale);
   if (const auto range = map.find("range")) {
     const auto ends = range->items(2, 2);
-    axis.range = {ends[0].real(), ends[1].real()};
+    axis.range = {ends[0].edge(), ends[1].edge()};
   }
   return axis;
 }
@@ -110,8 +110,8 @@ DepositSpec parse_deposit(const Value& map, ResultSpec& result) {
   }
   for (const Value& item : per_axis(map, "positions")) result.keys.push_back(item.column());
   for (const Value& item : per_axis(map, "cells")) spec.cells.push_back(item.count(1, kMaxCells));
-  for (const Value& item : per_axis(map, "lower")) spec.lower.push_back(item.real());
-  for (const Value& item : per_axis(map, "upper")) spec.upper.push_back(item.real());
+  for (const Value& item : per_axis(map, "lower")) spec.lower.push_back(item.edge());
+  for (const Value& item : per_axis(map, "upper")) spec.upper.push_back(item.edge());
   for (const Value& item : per_axis(map, "boundary")) spec.boundary.push_back(item.choice<Boundary>());
   if (result.keys.size() > 1) spec.dimensions = static_cast<int>(result.keys.size());
   map.read_choice("shape", spec.shape);

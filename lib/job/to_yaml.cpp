@@ -5,6 +5,7 @@
 #include "job/job.hpp"
 #include "job/keys.hpp"
 #include "job/number_text.hpp"
+#include "job/yaml_text.hpp"
 
 namespace scatter {
 namespace {
@@ -28,7 +29,7 @@ std::string text_of(const T& value) {
 
 template <class T>
 void put(Emitter& out, const char* key, const T& value) {
-  if (const std::string text = text_of(value); !text.empty()) out << key << text;
+  if (const std::string text = text_of(value); !text.empty()) emit_text(out << key, text);
 }
 
 template <class T>
@@ -42,7 +43,7 @@ void put(Emitter& out, const char* key, const std::vector<T>& values) {
   if (values.size() == 1) put(out, key, values[0]);
   if (values.size() <= 1) return;
   out << key << (std::is_same_v<T, InputSpec> ? YAML::Block : YAML::Flow) << YAML::BeginSeq;
-  for (const T& value : values) out << text_of(value);
+  for (const T& value : values) emit_text(out, text_of(value));
   out << YAML::EndSeq;
 }
 
@@ -128,6 +129,8 @@ std::string to_yaml(const Job& job) {
   put(out, "report", job.report);
   put(out, "strategy", job.strategy);
   put(out, "compression", job.compression == 0 ? "none" : std::to_string(job.compression));
+  if (!job.decode) out << "decode" << false;
+  put(out, "steps", job.steps);
   put(out, "memory", job.memory);
   put(out, "chunk_rows", job.chunk_rows);
   if (job.checkpoint) {

@@ -1,6 +1,7 @@
 #include "job/tree.hpp"
 
 #include <fmt/core.h>
+#include <yaml-cpp/binary.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/node/node.h>
@@ -10,6 +11,8 @@
 #include <map>
 #include <optional>
 #include <sstream>
+
+#include "text/text.hpp"
 
 namespace scatter::job {
 namespace {
@@ -28,8 +31,15 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add_leaf({.line = mark.line + 1}, anchor); }
 
-  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
-    add_leaf({.kind = Kind::scalar, .line = mark.line + 1, .text = text}, anchor);
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& text) override {
+    // The parser gives the escapes \_ and \N as Latin-1 bytes.
+    Node node{.kind = Kind::scalar, .line = mark.line + 1, .text = as_utf8(text)};
+    if (tag == "tag:yaml.org,2002:binary") {
+      const std::vector<unsigned char> bytes = YAML::DecodeBase64(text);
+      node.text.assign(bytes.begin(), bytes.end());
+    }
+    add_leaf(std::move(node), anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {

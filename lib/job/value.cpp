@@ -156,6 +156,13 @@ Number Value::number() const {
   expected("a number such as 2, -0.5 or 1e6");
 }
 
+double Value::edge() const {
+  const Number typed = number();
+  const auto nearest = typed.as<double>();
+  if (is_float(typed.type) || typed.as<long double>() == nearest) return nearest;
+  fail(fmt::format("edges are float64, which cannot hold {}; the nearest that it can is {:.0f}", text(), nearest));
+}
+
 i64 Value::count(i64 least, i64 most) const {
   const auto number = parse_number(node_->text);
   const double value = number ? number->as<double>() : std::nan("");

@@ -44,6 +44,8 @@ class Value {
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] Number number() const;
   [[nodiscard]] double real() const { return number().as<double>(); }
+  /// A real number that bounds a bin or a cell, so an integer must not be rounded.
+  [[nodiscard]] double edge() const;
   [[nodiscard]] i64 count(i64 least, i64 most = i64{1} << 62) const;
   [[nodiscard]] bool flag() const;
   /// A positive number followed by one of `units`, times that unit's factor.

@@ -1,9 +1,9 @@
-// Which rows of a batch take part: `where` and `nan`.
+// Which rows of a batch take part: missing entries, `where` and `nan`.
 #pragma once
 
 #include <scatter/error.hpp>
 
-#include "mapping/load.hpp"
+#include "core/load.hpp"
 #include "mapping/source.hpp"
 
 namespace scatter {
@@ -70,6 +70,13 @@ SCATTER_INLINE i64 skip_nans(const Column& column, i64 first, int n, Selection& 
 
 template <int = 0>
 KOKKOS_FUNCTION void select_rows(const Source& source, int lane, i64 first, int n, Selection& selection) {
+  if (source.missing.present()) {
+    Lanes<i64> buffer;
+    const i64* missing = load<i64>(source.missing, 0, first, n, buffer);
+    // Most batches miss nothing, and later steps are faster while all rows take part.
+    if (sum_lanes(n, [=](int i) { return static_cast<i64>(missing[i] != 0); }) > 0)
+      source.tally.count(lane, kMissingCounter, selection.require(n, [=](int i) { return missing[i] == 0; }));
+  }
   for (int k = 0; k < source.cut_count; ++k) {
     with_interval_test(source.cuts[k], 0, source.passing[k], first, n, [&](const auto& passes) {
       source.tally.count(lane, kCutCounter, selection.require(n, passes));

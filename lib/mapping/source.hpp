@@ -138,6 +138,7 @@ struct Source {
   Column keys[kMaxAxes];
   Column weights, values, operand;
   Column cuts[kMaxCuts];
+  Column missing;
   int key_count = 0, cut_count = 0;
 
   Interval passing[kMaxCuts];
@@ -170,7 +171,7 @@ struct Source {
       if (column.is_array()) visit(column);
     };
     for (int k = 0; k < key_count; ++k) if_array(keys[k]);
-    for (Column* column : {&weights, &values, &operand}) if_array(*column);
+    for (Column* column : {&weights, &values, &operand, &missing}) if_array(*column);
     for (int k = 0; k < cut_count; ++k) if_array(cuts[k]);
   }
 

@@ -13,7 +13,9 @@ inline constexpr int kCutCounter = 1;
 inline constexpr int kSkippedCounter = 2;
 inline constexpr int kOutsideCounter = 3;
 inline constexpr int kAxisCounters = 4;
-inline constexpr int kCounters = kAxisCounters + 3 * kMaxAxes + 4;
+inline constexpr int kMissingCounter = kAxisCounters + 3 * kMaxAxes;
+/// Parts and checkpoints hold this many words, so new counters take the three that are unused.
+inline constexpr int kCounters = 32;
 
 inline constexpr i64 kNoFault = i64{1} << 62;
 inline constexpr int kFaultColumns = 16;

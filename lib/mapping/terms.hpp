@@ -5,7 +5,7 @@
 
 #include "arithmetic/limbs.hpp"
 #include "arithmetic/ops.hpp"
-#include "mapping/load.hpp"
+#include "core/load.hpp"
 #include "mapping/source.hpp"
 
 namespace scatter {

@@ -1,6 +1,6 @@
 scatter_layer(output
-  SOURCES atomic_file.cpp attributes.cpp comparison.cpp diff.cpp difference.cpp digest.cpp dimensions.cpp openpmd.cpp
-          overwrite.cpp reader.cpp uhi.cpp virtual.cpp vtk.cpp writer.cpp
+  SOURCES atomic_file.cpp attributes.cpp comparison.cpp contents.cpp diff.cpp difference.cpp digest.cpp dimensions.cpp
+          openpmd.cpp overwrite.cpp reader.cpp uhi.cpp virtual.cpp vtk.cpp writer.cpp
   LINKS scatter_job hdf5::hdf5_hl scatter_hdf5 PkgConfig::xxhash)
 target_compile_definitions(scatter_output PRIVATE SCATTER_VERSION="${PROJECT_VERSION}"
   SCATTER_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

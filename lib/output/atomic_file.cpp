@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/limits.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,6 +15,7 @@
 #include <cstring>
 #include <fstream>
 #include <scatter/error.hpp>
+#include <vector>
 
 #include "hdf5/file.hpp"
 
@@ -74,6 +78,24 @@ bool reaches_disk(const fs::path& path) {
   return close(descriptor) == 0 && done;
 }
 
+/// As far as the user and the file system allow.
+void copy_permissions(const fs::path& from, const fs::path& to) {
+  struct stat status{};
+  if (stat(from.c_str(), &status) != 0) return;
+  const bool same_group = chown(to.c_str(), status.st_uid, status.st_gid) == 0 ||
+                          chown(to.c_str(), static_cast<uid_t>(-1), status.st_gid) == 0;
+  // Another group gets no more than everyone had.
+  const mode_t group_bits = same_group ? S_IRWXG : (status.st_mode & S_IRWXO) << 3;
+  chmod(to.c_str(), status.st_mode & (S_IRWXU | group_bits | S_IRWXO));
+  constexpr const char* kAccessList = "system.posix_acl_access";
+  std::vector<char> list(XATTR_SIZE_MAX);
+  const ssize_t size = getxattr(from.c_str(), kAccessList, list.data(), list.size());
+  if (size > 0 && same_group)
+    setxattr(to.c_str(), kAccessList, list.data(), static_cast<std::size_t>(size), 0);
+  else
+    removexattr(to.c_str(), kAccessList);
+}
+
 }  // namespace
 
 void remove_temporary_files() noexcept {
@@ -100,6 +122,8 @@ AtomicFile::AtomicFile(const fs::path& target) {
     const char* vacant = nullptr;
     if (live_files[slot_].compare_exchange_strong(vacant, temporary_.c_str())) break;
   }
+  // What replaces a private file must not be readable by others while it is written, either.
+  if (fs::exists(target_, error)) ::close(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
 }
 
 AtomicFile::~AtomicFile() {
@@ -117,6 +141,7 @@ void AtomicFile::write(std::string_view text) {
 
 void AtomicFile::commit(Durable durable) {
   if (durable == Durable::yes && !reaches_disk(temporary_)) fail_to_write(target_);
+  copy_permissions(target_, temporary_);
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(target_);
   // Some file systems cannot sync a folder, and the file is in place either way.
   if (durable == Durable::yes) reaches_disk(target_.parent_path());

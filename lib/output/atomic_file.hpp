@@ -13,6 +13,7 @@ enum class Durable : bool { no, yes };
 
 /// A temporary file beside `target`, which `commit` renames to it. Without a commit it is removed, also
 /// when a signal ends the process; a program's own signal handlers are left alone. Missing folders are made.
+/// A file that is replaced passes on its permissions.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& target);

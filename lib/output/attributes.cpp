@@ -67,6 +67,7 @@ void describe_result(const Stored& result, const Counts& counts) {
   write_attribute(result.group, "strategy", name_of(result.spec.settings.strategy));
   write_attribute(result.group, "rows", counts.rows);
   write_attribute(result.group, "rows_dropped", counts.dropped());
+  write_attribute(result.group, "rows_missing", counts.missing);
   write_attribute(result.group, "rows_cut", counts.cut);
   write_attribute(result.group, "rows_skipped", counts.skipped);
   write_attribute(result.group, "rows_outside", counts.outside);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <functional>
+#include <set>
 
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
@@ -99,10 +100,16 @@ void add_nxdata(const Stored& result, const std::vector<Dimension>& dimensions) 
 
 }  // namespace
 
+std::vector<std::string> axis_names(const std::vector<std::string>& from_input, std::size_t count) {
+  const std::set<std::string> distinct(from_input.begin(), from_input.end());
+  if (distinct.size() == count && !distinct.contains("")) return from_input;
+  return {kAxisNames.begin(), kAxisNames.begin() + static_cast<i64>(count)};
+}
+
 std::string axis_label(const ResultSpec& spec, std::size_t axis) {
   const auto* deposit = std::get_if<DepositSpec>(&spec.kind);
   if (deposit == nullptr || spec.keys.size() > 1) return spec.keys.at(axis).path;
-  return kAxisNames.at(axis);
+  return axis_names(deposit->origin.axes, std::max(deposit->origin.axes.size(), axis + 1))[axis];
 }
 
 void add_dimensions(const Stored& result) {

@@ -13,8 +13,7 @@ using hdf5::Handle;
 using hdf5::write_attribute;
 constexpr auto kFixed = hdf5::Length::fixed;
 
-Handle open_meshes(hid_t file) {
-  if (hdf5::exists(file, "data")) return hdf5::open(file, "data/0/meshes");
+void describe_series(hid_t file) {
   for (const auto& [name, text] : {std::pair{"openPMD", "1.1.0"},
                                    {"basePath", "/data/%T/"},
                                    {"meshesPath", "meshes/"},
@@ -25,10 +24,16 @@ Handle open_meshes(hid_t file) {
     write_attribute(file, name, text, kFixed);
   }
   write_attribute(file, "openPMDextension", u32{0});
-  const Handle iteration = hdf5::create_group(file, "data/0");
-  write_attribute(iteration, "time", 0.0);
-  write_attribute(iteration, "dt", 1.0);
-  write_attribute(iteration, "timeUnitSI", 1.0);
+}
+
+Handle open_meshes(hid_t file, const Moment& moment) {
+  if (!hdf5::exists(file, "data")) describe_series(file);
+  const std::string path = fmt::format("data/{}", moment.iteration);
+  if (hdf5::exists(file, path)) return hdf5::open(file, path + "/meshes");
+  const Handle iteration = hdf5::create_group(file, path);
+  write_attribute(iteration, "time", moment.time);
+  write_attribute(iteration, "dt", moment.time_step);
+  write_attribute(iteration, "timeUnitSI", moment.seconds_per_unit);
   return hdf5::create_group(iteration, "meshes");
 }
 
@@ -42,17 +47,15 @@ std::string record_name(hid_t meshes, std::string stem) {
   return name;
 }
 
-void describe_record(hid_t record, const DepositOptions& grid) {
+void describe_record(hid_t record, const DepositOptions& grid, const GridOrigin& origin) {
   std::vector<double> spacing, corner;
-  std::vector<std::string> labels;
   for (const GridAxis& axis : grid.axes) {
-    labels.emplace_back(kAxisNames.at(spacing.size()));
     spacing.push_back(spacing_of(axis));
     corner.push_back(axis.lower);
   }
   write_attribute(record, "geometry", "cartesian", kFixed);
   write_attribute(record, "dataOrder", "C", kFixed);
-  write_attribute(record, "axisLabels", labels, kFixed);
+  write_attribute(record, "axisLabels", axis_names(origin.axes, grid.axes.size()), kFixed);
   write_attribute(record, "gridSpacing", spacing);
   write_attribute(record, "gridGlobalOffset", corner);
   write_attribute(record, "gridUnitSI", 1.0);
@@ -69,25 +72,29 @@ void describe_component(hid_t component, const DepositOptions& grid) {
 
 void add_openpmd(const Stored& deposit) {
   const auto& grid = std::get<DepositOptions>(deposit.workload);
-  const Handle meshes = open_meshes(deposit.file);
+  const GridOrigin& origin = std::get<DepositSpec>(deposit.spec.kind).origin;
+  const Handle meshes = open_meshes(deposit.file, origin.moment);
   const std::string name = record_name(meshes, deposit.spec.name);
   const Handle values = hdf5::open(deposit.group, "values");
   if (grid.components == 0) {
     const Handle scalar = create_alias(meshes, name, values);
-    describe_record(scalar, grid);
+    describe_record(scalar, grid, origin);
     describe_component(scalar, grid);
     return;
   }
 
   const Handle record = hdf5::create_group(meshes, name);
-  describe_record(record, grid);
+  describe_record(record, grid, origin);
   const Block to{hdf5::Shape(grid.axes.size(), 0), {deposit.shape.begin(), deposit.shape.end() - 1}};
   for (int component = 0; component < grid.components; ++component) {
     Block from = to;
     from.start.push_back(component);
     from.count.push_back(1);
     const std::string label =
-        grid.components <= 3 ? kAxisNames.at(static_cast<std::size_t>(component)) : fmt::format("c{}", component);
+        grid.components <= 3
+            ? axis_names(origin.components,
+                         static_cast<std::size_t>(grid.components))[static_cast<std::size_t>(component)]
+            : fmt::format("c{}", component);
     describe_component(create_virtual(record, label, to.count, {{values, from, to}}), grid);
   }
 }

@@ -8,6 +8,7 @@
 
 #include "hdf5/attribute.hpp"
 #include "hdf5/file.hpp"
+#include "output/contents.hpp"
 
 namespace scatter {
 namespace {
@@ -29,20 +30,32 @@ void check_folder(const fs::path& target) {
 
 }  // namespace
 
-bool is_own_file(const fs::path& path) {
+std::string reason_to_keep(const fs::path& path, const std::string& replaceable_role) {
+  constexpr const char* kForeign = "exists and was not written by scatter-app";
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
+  if (!fs::is_regular_file(path, ignored)) return kForeign;
   std::string start(kReportStart.size(), '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  if (start == kReportStart) return true;
-  try {
-    return hdf5::has_attribute(hdf5::open_file(path), kFormatAttribute);
-  } catch (const Error&) {
-    return false;
+  if (start != kReportStart) {
+    try {
+      const hdf5::Handle file = hdf5::open_file(path);
+      if (!hdf5::has_attribute(file, kFormatAttribute)) return kForeign;
+      if (hdf5::has_attribute(file, "scatter_state")) {
+        if (const std::string role = hdf5::read_string(file, "role"); role != replaceable_role) return "is a " + role;
+      } else if (const auto addition = find_addition(file)) {
+        return fmt::format("holds {}, which scatter-app did not write", *addition);
+      }
+    } catch (const Error&) {
+      return kForeign;
+    }
   }
+  // Root may write to any file, so the permissions are asked too.
+  const bool may_write = (fs::status(path, ignored).permissions() & fs::perms::owner_write) != fs::perms::none;
+  return may_write && access(path.c_str(), W_OK) == 0 ? "" : "is read-only";
 }
 
-void check_overwrite(const fs::path& target, const std::vector<fs::path>& inputs, bool force) {
+void check_overwrite(const fs::path& target, const std::vector<fs::path>& inputs, bool force,
+                     const std::string& replaceable_role) {
   std::error_code error;
   const fs::file_status status = fs::status(target, error);
   if (!fs::status_known(status)) throw Error(fmt::format("cannot write {}: {}", target.string(), error.message()));
@@ -54,9 +67,8 @@ void check_overwrite(const fs::path& target, const std::vector<fs::path>& inputs
       throw Error(target.string() + " is one of the inputs, which are never replaced; choose another name");
     }
   }
-  if (!force && !is_own_file(target)) {
-    throw Error(target.string() + " exists and was not written by scatter-app; choose another name, or pass --force");
-  }
+  if (const std::string reason = force ? "" : reason_to_keep(target, replaceable_role); !reason.empty())
+    throw Error(fmt::format("{} {}; choose another name, or pass --force", target.string(), reason));
 }
 
 void check_overwrite(const Job& job, const std::vector<fs::path>& inputs, bool force) {

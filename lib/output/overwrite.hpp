@@ -18,12 +18,14 @@ inline constexpr std::string_view kReportStart =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"generator\" "
     "content=\"scatter-app\">";
 
-/// Whether `path` is a report or an HDF5 file that this program wrote.
-bool is_own_file(const std::filesystem::path& path);
+/// Why replacing the plain file at `path` could lose something, as in "is read-only". Empty for a report or a result
+/// as this program wrote it, and for a part or a checkpoint that has the role `replaceable_role`.
+std::string reason_to_keep(const std::filesystem::path& path, const std::string& replaceable_role = "");
 
-/// Throws unless `target` is free, is an earlier file of this program, or `force` is set. One of
-/// `inputs`, under any name, and anything but a plain file are always refused. Writes nothing.
-void check_overwrite(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs, bool force);
+/// Throws if `target` exists and there is a reason to keep it, unless `force` is set. One of `inputs`, under any
+/// name, and anything but a plain file are always refused. Writes nothing.
+void check_overwrite(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs, bool force,
+                     const std::string& replaceable_role = "");
 
 /// The same for a job's output and report.
 void check_overwrite(const Job& job, const std::vector<std::filesystem::path>& inputs, bool force);

@@ -22,6 +22,9 @@ struct Stored {
 
 inline constexpr std::array kAxisNames{"x", "y", "z"};
 
+/// The axes of space that the input gives for `count` positions or components, or else x, y and z.
+std::vector<std::string> axis_names(const std::vector<std::string>& from_input, std::size_t count);
+
 /// What a key column is called: its path, or the axis's name where a species brings the positions.
 std::string axis_label(const ResultSpec& spec, std::size_t axis);
 

@@ -5,6 +5,7 @@
 #include "hdf5/attribute.hpp"
 #include "hdf5/file.hpp"
 #include "output/atomic_file.hpp"
+#include "output/contents.hpp"
 #include "output/overwrite.hpp"
 #include "output/views.hpp"
 
@@ -41,7 +42,7 @@ void write_vtk_side_file(const std::filesystem::path& output, const std::string&
   const std::filesystem::path path = output.parent_path() / (output.stem().string() + "." + name + ".vtkhdf");
   std::error_code error;
   const bool taken = std::filesystem::symlink_status(path, error).type() != std::filesystem::file_type::not_found;
-  if (taken && !is_own_file(path)) return;
+  if (taken && !reason_to_keep(path).empty()) return;
 
   // VTK's reader cannot take an array with an axis of one point.
   std::vector<i64> shape = shape_of(grid);
@@ -57,6 +58,7 @@ void write_vtk_side_file(const std::filesystem::path& output, const std::string&
   hdf5::check(H5Lcreate_external(output.filename().c_str(), ("/results/" + name + "/values").c_str(),
                                  hdf5::create_group(file.id(), "VTKHDF/PointData"), name.c_str(), H5P_DEFAULT,
                                  H5P_DEFAULT));
+  record_contents(file.id());
   file.commit();
 }
 

@@ -10,6 +10,7 @@
 #include "output/atomic_file.hpp"
 #include "output/attributes.hpp"
 #include "output/blocks.hpp"
+#include "output/contents.hpp"
 #include "output/digest.hpp"
 
 namespace scatter {
@@ -155,6 +156,7 @@ std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 r
 }
 
 std::filesystem::path OutputWriter::close() {
+  if (state_->file.id() >= 0) record_contents(state_->file.id());
   state_->file.close();
   return state_->file.file().temporary();
 }

@@ -56,7 +56,8 @@ Subject subject_of_kind(hid_t group, const ResultSpec& spec, const DepositSpec& 
     const auto edge = [=](i64 point) {
       return grid.lower + (static_cast<double>(point) + offset) * output::spacing_of(grid);
     };
-    subject.axes.push_back({output::axis_label(spec, axis), edge});
+    const hdf5::Handle points = hdf5::open(group, output::kAxisNames.at(axis));
+    subject.axes.push_back({hdf5::find_string(points, "long_name").value_or(output::axis_label(spec, axis)), edge});
   }
   return subject;
 }

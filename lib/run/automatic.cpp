@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "core/runtime.hpp"
@@ -32,15 +33,34 @@ Extent range_of(const Extent& extent, Scale scale) {
   return log && least <= 0.5 ? Extent{least / 2, least * 2} : Extent{least - 0.5, least + 0.5};
 }
 
-void fill_in(ResultSpec& result, const std::vector<Extent>& extents) {
+/// Where float64 cannot tell the bins of a range apart, as around a constant 2e30, the range is widened.
+Extent with_room_for_bins(const Extent& range, const AxisSpec& axis) {
+  try {
+    edges_of({axis.bins, range, axis.scale});
+    return range;
+  } catch (const OptionError&) {
+    // 2^32 ulps on each side leave room for the most bins that an axis can have.
+    const double margin = std::max(0x1p-20 * std::max(std::fabs(range[0]), std::fabs(range[1])), 0x1p-1042);
+    constexpr double kLargest = std::numeric_limits<double>::max();
+    return {std::max(range[0] - margin, axis.scale == Scale::log ? range[0] / 2 : -kLargest),
+            std::min(range[1] + margin, kLargest)};
+  }
+}
+
+i64 size_for(double greatest_index, const ResultSpec& result, i64 rows) {
+  // Beyond both, the slots are nearly all empty. Such an index is an id or a marker, like 2^31 - 1 for "no group".
+  constexpr double kSmallSize = 0x1p24, kSlotsPerRow = 64;
+  const double size = std::max(greatest_index + 1, 0.0);
+  if (size <= std::max(kSmallSize, kSlotsPerRow * static_cast<double>(rows))) return static_cast<i64>(size);
+  throw Error(fmt::format(
+      "results.{}: {} holds the index {:.0f}, so its {} rows would leave nearly all slots empty. If that number is a "
+      "marker, cut it with `where`. To have so many slots, give a `size`",
+      result.name, result.keys[0].path, greatest_index, rows));
+}
+
+void fill_in(ResultSpec& result, const std::vector<Extent>& extents, i64 rows) {
   if (auto* scatter = std::get_if<ScatterSpec>(&result.kind)) {
-    const double greatest = extents[0][1];
-    if (greatest >= static_cast<double>(kMaxCells)) {
-      throw Error(fmt::format(
-          "results.{}: {} holds an index of about {:.3g}, and no memory has room for so many slots. Give a `size`",
-          result.name, result.keys[0].path, greatest));
-    }
-    scatter->size = static_cast<i64>(std::max(greatest + 1, 0.0));
+    scatter->size = size_for(extents[0][1], result, rows);
     return;
   }
   std::vector<AxisSpec>& axes = std::get<HistogramSpec>(result.kind).axes;
@@ -51,7 +71,7 @@ void fill_in(ResultSpec& result, const std::vector<Extent>& extents) {
           "results.{}.axes.{}: {} goes down to {}, which a log axis cannot hold. Give a `range`, or cut with `where`",
           result.name, k, result.keys[k].path, extents[k][0]));
     }
-    axes[k].range = range_of(extents[k], axes[k].scale);
+    axes[k].range = with_room_for_bins(range_of(extents[k], axes[k].scale), axes[k]);
   }
 }
 
@@ -97,7 +117,7 @@ void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool
   for (std::size_t k = 0; k < results.size(); ++k) {
     for (Extent& extent : extents[k])
       extent = {over_ranks(extent[0], Combine::min, world), over_ranks(extent[1], Combine::max, world)};
-    if (!extents[k].empty()) fill_in(results[k], extents[k]);
+    if (!extents[k].empty()) fill_in(results[k], extents[k], input.rows(k));
   }
 }
 

@@ -35,9 +35,10 @@ void add_file(Digest& digest, const std::filesystem::path& path, FileTimes times
 std::string fingerprint_of(const Job& job, const Input& input, FileTimes times) {
   Digest digest(Type::int64, {});
   add_text(digest, to_yaml({.results = job.results}));
-  for (const auto* files : {&input.files(), &input.linked_files()}) {
-    for (const std::filesystem::path& path : *files) add_file(digest, path, times);
+  for (const input::SourceFile& source : input.sources()) {
+    if (source.role != input::SourceFile::Role::raw) add_file(digest, source.stamp.path, times);
   }
+  for (const std::string& decoding : input.decodings()) add_text(digest, decoding);
   for (const Segment& segment : input.segments())
     add_text(digest, fmt::format("{} {} {}", segment.file, segment.species, segment.rows));
   return digest.text();

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "output/overwrite.hpp"
@@ -21,16 +22,32 @@ void check_overrides(const std::vector<std::string>& overrides) {
   }
 }
 
+/// Even `force` needs the same job and the same numbers of rows, or some rows would be lost or taken twice.
+void check_same_task(const StateFile& part, const StateFile& first, bool force) {
+  const StateHeader &own = part.header(), &other = first.header();
+  const bool same_rows =
+      std::ranges::equal(own.results, other.results, {}, &StateHeader::Result::rows, &StateHeader::Result::rows);
+  const bool same_job = to_yaml({.results = own.job.results, .decode = own.job.decode}) ==
+                        to_yaml({.results = other.job.results, .decode = other.job.decode});
+  if (same_job && same_rows && force) return;
+  if (const auto stamps = differing_source(own, other); stamps && same_job) {
+    throw Error(fmt::format("{} is from other input than {}: one read {}, and the other {}{}", part.path().string(),
+                            first.path().string(), stamps->first, stamps->second,
+                            same_rows ? ". If these are copies of the same data, pass --force" : ""));
+  }
+  if (own.fingerprint != other.fingerprint)
+    throw Error(
+        fmt::format("{} is from another job, or other input, than {}", part.path().string(), first.path().string()));
+}
+
 /// Throws unless the parts are those of `first`'s job, each once.
-void check_complete(const std::vector<fs::path>& parts, const StateFile& first) {
+void check_complete(const std::vector<fs::path>& parts, const StateFile& first, bool force) {
   const int count = first.header().shard.count;
   std::map<int, fs::path> seen;
   for (const fs::path& path : parts) {
     const StateFile part(path, "part");
     const Share shard = part.header().shard;
-    if (part.header().fingerprint != first.header().fingerprint) {
-      throw Error(fmt::format("{} is from another job, or other input, than {}", path.string(), first.path().string()));
-    }
+    check_same_task(part, first, force);
     if (shard.count != count) {
       throw Error(fmt::format("{} is one of {} parts, but {} is one of {}", path.string(), shard.count,
                               first.path().string(), count));
@@ -59,6 +76,7 @@ Outcome merge_parts(const std::vector<fs::path>& parts, const fs::path& output,
   Outcome outcome{.plan = {.job = first.header().job, .stores_state = true},
                   .inputs = first.header().inputs,
                   .file = fs::absolute(output),
+                  .replaces = fs::exists(output),
                   .ranks = world.size()};
   RunPlan& plan = outcome.plan;
   plan.job.output = outcome.file;
@@ -67,8 +85,9 @@ Outcome merge_parts(const std::vector<fs::path>& parts, const fs::path& output,
     plan.job.report = outcome.file.parent_path() / plan.job.report->filename();
   }
   if (world.is_root()) {
-    check_complete(parts, first);
+    check_complete(parts, first, options.force);
     std::vector<fs::path> sources = outcome.inputs;
+    sources.insert(sources.end(), first.header().sources.begin(), first.header().sources.end());
     sources.insert(sources.end(), parts.begin(), parts.end());
     check_overwrite(plan.job, sources, options.force);
   }

@@ -93,10 +93,10 @@ Prepared::Prepared(Job job, const RunOptions& options, const World& world)
 }
 
 void Prepared::check_paths(const RunOptions& options) const {
-  std::vector<fs::path> sources = input.files();
-  sources.insert(sources.end(), input.linked_files().begin(), input.linked_files().end());
+  std::vector<fs::path> sources;
+  for (const input::SourceFile& source : input.sources()) sources.push_back(source.stamp.path);
   if (options.shard) {
-    check_overwrite(target, sources, options.force);
+    check_overwrite(target, sources, options.force, "part");
   } else {
     check_overwrite(plan.job, sources, options.force);
   }
@@ -107,6 +107,12 @@ void Prepared::open_checkpoint() {
   const StateHeader& saved = resumed.emplace(checkpoint, "checkpoint").header();
   const bool same_rows = saved.shard.index == shard.index && saved.shard.count == shard.count &&
                          saved.position >= span.begin && saved.position <= span.end;
+  if (const auto stamps = differing_source(saved, header("checkpoint", 0))) {
+    throw Error(
+        fmt::format("the checkpoint {} is of another job, or the input has changed since: it was made from {}, and "
+                    "this job reads {}. Remove it to start afresh",
+                    checkpoint.string(), stamps->first, stamps->second));
+  }
   if (saved.fingerprint != checkpoint_fingerprint_ || !same_rows) {
     throw Error(
         fmt::format("the checkpoint {} is of another job, or the input has changed since. Remove it to start afresh",
@@ -114,6 +120,15 @@ void Prepared::open_checkpoint() {
   }
   start = saved.position;
   copy_automatic_values(plan.job, saved.job);
+}
+
+bool Prepared::checkpoint_is_foreign() const {
+  if (!fs::exists(checkpoint)) return false;
+  try {
+    return StateFile(checkpoint, "checkpoint").header().fingerprint != checkpoint_fingerprint_;
+  } catch (const Error&) {
+    return true;
+  }
 }
 
 i64 Prepared::rows_resumed(std::size_t result) const { return rows_in(input.segments(), {span.begin, start}, result); }
@@ -124,17 +139,23 @@ StateHeader Prepared::header(const std::string& role, i64 position) const {
   for (std::size_t k = 0; k < plan.results.size(); ++k) {
     header.results.push_back({plan.results[k].rows, rows_resumed(k), plan.results[k].settings.share.count});
   }
+  for (const input::SourceFile& source : input.sources()) {
+    header.sources.push_back(source.stamp.path);
+    header.source_stamps.push_back(source.stamp.text());
+  }
   return header;
 }
 
 Outcome Prepared::outcome(Outcome::Status status, i64 position) const {
-  return {status,
-          plan,
-          input.files(),
-          status == Outcome::Status::stopped ? checkpoint : target,
-          ranks,
-          span.end - span.begin,
-          position - span.begin};
+  return {.status = status,
+          .plan = plan,
+          .inputs = input.files(),
+          .file = status == Outcome::Status::stopped ? checkpoint : target,
+          .replaces = fs::exists(target),
+          .ranks = ranks,
+          .rows = span.end - span.begin,
+          .rows_done = position - span.begin,
+          .notes = input.notes()};
 }
 
 Outcome check_job(Job job, const RunOptions& options, const World& world) {

@@ -13,6 +13,8 @@ struct Prepared {
 
   /// The header of a part or a checkpoint that holds the rows up to `position`.
   [[nodiscard]] StateHeader header(const std::string& role, i64 position) const;
+  /// Whether another job has put a file at the checkpoint's path since this one began.
+  [[nodiscard]] bool checkpoint_is_foreign() const;
   [[nodiscard]] i64 rows_resumed(std::size_t result) const;
   [[nodiscard]] Outcome outcome(Outcome::Status status, i64 position) const;
 

@@ -7,10 +7,12 @@
 #include <cstdio>
 #include <utility>
 
+#include "text/text.hpp"
+
 namespace scatter {
 
-Progress::Progress(std::string activity, std::string unit, i64 total, bool shown)
-    : activity_(std::move(activity)),
+Progress::Progress(const std::string& activity, std::string unit, i64 total, bool shown)
+    : activity_(printable(activity)),
       unit_(std::move(unit)),
       total_(total),
       shown_(shown),

@@ -11,7 +11,7 @@ namespace scatter {
 /// Work that ends soon shows nothing.
 class Progress {
  public:
-  Progress(std::string activity, std::string unit, i64 total, bool shown);
+  Progress(const std::string& activity, std::string unit, i64 total, bool shown);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();

@@ -44,7 +44,8 @@ class Run {
     } else {
       write_output(outcome);
     }
-    if (world_.is_root() && plan_.job.checkpoint) std::filesystem::remove(prepared_.checkpoint);
+    if (world_.is_root() && plan_.job.checkpoint && !prepared_.checkpoint_is_foreign())
+      std::filesystem::remove(prepared_.checkpoint);
     return outcome;
   }
 
@@ -70,6 +71,10 @@ class Run {
       const i64 pause = world_.combined(pause_wanted(unsaved), Combine::max);
       if (pause == kNone || rounds.done()) continue;
       feeder.wait();
+      if (world_.is_root() && prepared_.checkpoint_is_foreign()) {
+        throw Error(prepared_.checkpoint.string() +
+                    " was written by another job while this one ran. Give each job a checkpoint of its own");
+      }
       save(prepared_.checkpoint, "checkpoint", rounds.position());
       if (pause == kSaveAndStop) break;
       unsaved = {};
@@ -97,6 +102,7 @@ class Run {
   }
 
   void save(const std::filesystem::path& path, const std::string& role, i64 position) {
+    prepared_.input.require_unchanged();
     std::optional<StateWriter> file;
     if (world_.is_root()) file.emplace(path, prepared_.header(role, position));
     accumulators_.save(file);
@@ -105,11 +111,13 @@ class Run {
   }
 
   void write_output(Outcome& outcome) {
+    prepared_.input.require_unchanged();
     for (std::size_t k = 0; k < plan_.results.size(); ++k) {
       outcome.results.push_back({accumulators_.finish(k, writer_), prepared_.rows_resumed(k)});
     }
     for (std::size_t k = 0; plan_.job.compare && k < plan_.results.size(); ++k) {
       outcome.results[k].comparison = compare_strategies(plan_, prepared_.input, k, options_.show_progress);
+      prepared_.input.require_unchanged();
     }
     if (writer_) publish(*writer_, outcome);
   }
@@ -130,9 +138,17 @@ Outcome run_job(Job job, const RunOptions& options, const World& world) {
   const Stopwatch clock;
   if (job.checkpoint) catch_stop_signals();
   Prepared prepared(std::move(job), options, world);
-  Outcome outcome = Run(prepared, options, world).to_the_end();
-  outcome.seconds = clock.seconds();
-  return outcome;
+  try {
+    Outcome outcome = Run(prepared, options, world).to_the_end();
+    outcome.seconds = clock.seconds();
+    return outcome;
+  } catch (const AgreedError&) {
+    throw;
+  } catch (const Error&) {
+    // A file that changes under the reader looks damaged, and the change is the real cause.
+    prepared.input.require_unchanged();
+    throw;
+  }
 }
 
 }  // namespace scatter

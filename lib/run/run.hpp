@@ -14,7 +14,7 @@ namespace scatter {
 struct RunOptions {
   int threads = 1;
   std::optional<Share> shard{};
-  /// Replace files that this program did not write.
+  /// Replace files that would otherwise be kept, and merge parts whose inputs differ.
   bool force = false;
   bool show_progress = false;
 };
@@ -35,12 +35,15 @@ struct Outcome {
   std::vector<std::filesystem::path> inputs{};
   /// The output, the part, or the checkpoint of a stopped run.
   std::filesystem::path file{};
+  /// Whether the output or the part takes the place of an earlier file.
+  bool replaces = false;
   int ranks = 1;
   /// Of the job or shard: its rows, and those that are accumulated.
   i64 rows = 0, rows_done = 0;
   double seconds = 0;
   /// Only when `done`.
   std::vector<ResultOutcome> results{};
+  std::vector<std::string> notes{};
 };
 
 Outcome run_job(Job job, const RunOptions& options, const World& world);

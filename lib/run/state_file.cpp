@@ -27,18 +27,36 @@ void write_input_facts(hid_t group, const ResultSpec& spec) {
   hdf5::write_attribute(group, "components", spec.components);
   if (const auto* histogram = std::get_if<HistogramSpec>(&spec.kind))
     hdf5::write_attribute(group, "weighted", histogram->weighted ? 1 : 0);
-  if (const auto* deposit = std::get_if<DepositSpec>(&spec.kind))
-    hdf5::write_attribute(group, "dimensions", deposit->dimensions);
+  const auto* deposit = std::get_if<DepositSpec>(&spec.kind);
+  if (deposit == nullptr) return;
+  const auto& [axes, components, moment] = deposit->origin;
+  hdf5::write_attribute(group, "dimensions", deposit->dimensions);
+  hdf5::write_attribute(group, "axis_names", axes);
+  hdf5::write_attribute(group, "component_names", components);
+  hdf5::write_attribute(group, "iteration", moment.iteration);
+  hdf5::write_attribute(group, "time", std::vector{moment.time, moment.time_step, moment.seconds_per_unit});
 }
 
 void read_input_facts(hid_t group, ResultSpec& spec) {
   spec.components = static_cast<int>(count_of(group, "components"));
   if (auto* histogram = std::get_if<HistogramSpec>(&spec.kind)) histogram->weighted = count_of(group, "weighted") != 0;
-  if (auto* deposit = std::get_if<DepositSpec>(&spec.kind))
-    deposit->dimensions = static_cast<int>(count_of(group, "dimensions"));
+  auto* deposit = std::get_if<DepositSpec>(&spec.kind);
+  if (deposit == nullptr) return;
+  deposit->dimensions = static_cast<int>(count_of(group, "dimensions"));
+  if (!hdf5::has_attribute(group, "time")) return;
+  const std::vector<double> time = hdf5::read_vector<double>(group, "time");
+  deposit->origin = {hdf5::read_strings(group, "axis_names"),
+                     hdf5::read_strings(group, "component_names"),
+                     {count_of(group, "iteration"), time.at(0), time.at(1), time.at(2)}};
 }
 
 }  // namespace
+
+std::optional<std::pair<std::string, std::string>> differing_source(const StateHeader& a, const StateHeader& b) {
+  const auto [one, other] = std::ranges::mismatch(a.source_stamps, b.source_stamps);
+  if (one == a.source_stamps.end() || other == b.source_stamps.end()) return std::nullopt;
+  return std::pair(*one, *other);
+}
 
 StateWriter::StateWriter(const std::filesystem::path& path, const StateHeader& header) : file_(path) {
   const hid_t root = file_.id();
@@ -48,6 +66,8 @@ StateWriter::StateWriter(const std::filesystem::path& path, const StateHeader& h
   hdf5::write_attribute(root, "job", to_yaml(header.job));
   hdf5::write_attribute(root, "fingerprint", header.fingerprint);
   hdf5::write_attribute(root, "inputs", std::vector<std::string>(header.inputs.begin(), header.inputs.end()));
+  hdf5::write_attribute(root, "sources", std::vector<std::string>(header.sources.begin(), header.sources.end()));
+  hdf5::write_attribute(root, "source_stamps", header.source_stamps);
   hdf5::write_attribute(root, "shard", header.shard.index);
   hdf5::write_attribute(root, "shards", header.shard.count);
   hdf5::write_attribute(root, "position", header.position);
@@ -111,6 +131,10 @@ StateFile::StateFile(std::filesystem::path path, const std::string& role, const 
   header_.job = parse_job(hdf5::read_string(file, "job"), path_.string(), std::filesystem::current_path(), overrides);
   header_.fingerprint = hdf5::read_string(file, "fingerprint");
   for (const std::string& input : hdf5::read_strings(file, "inputs")) header_.inputs.emplace_back(input);
+  if (hdf5::has_attribute(file, "sources")) {
+    for (const std::string& source : hdf5::read_strings(file, "sources")) header_.sources.emplace_back(source);
+    header_.source_stamps = hdf5::read_strings(file, "source_stamps");
+  }
   header_.shard = {static_cast<int>(count_of(file, "shard")), static_cast<int>(count_of(file, "shards"))};
   header_.position = count_of(file, "position");
   for (std::size_t k = 0; k < header_.job.results.size(); ++k) {

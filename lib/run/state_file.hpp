@@ -30,7 +30,14 @@ struct StateHeader {
     int shares = 1;
   };
   std::vector<Result> results{};
+
+  /// All files that hold rows, and the name, size and time of each. Release 0.1.0 wrote neither.
+  std::vector<std::filesystem::path> sources{};
+  std::vector<std::string> source_stamps{};
 };
+
+/// The first stamps in which two states differ, if both have stamps.
+std::optional<std::pair<std::string, std::string>> differing_source(const StateHeader& a, const StateHeader& b);
 
 /// Nothing appears at the path before `commit`.
 class StateWriter {

@@ -13,6 +13,7 @@ void add_outcome(Json& json, const ResultOutcome& result, const Workload& worklo
   const Counts& counts = result.counts;
   json["digest"] = result.digest;
   json["rows_dropped"] = counts.dropped();
+  json["rows_missing"] = counts.missing;
   json["rows_cut"] = counts.cut;
   json["rows_skipped"] = counts.skipped;
   json["rows_outside"] = counts.outside;
@@ -35,6 +36,8 @@ std::string summary_json(const Outcome& outcome) {
   json["status"] = std::array{"done", "checked", "part", "stopped"}.at(static_cast<std::size_t>(outcome.status));
   json[stopped ? "checkpoint" : "output"] = outcome.file.string();
   if (plan.job.report && outcome.status == Outcome::Status::done) json["report"] = plan.job.report->string();
+  if (!stopped) json["replaced"] = outcome.replaces;
+  json["notes"] = outcome.notes;
   json["files"] = outcome.inputs.size();
   json["rows"] = outcome.rows;
   json["rows_done"] = outcome.rows_done;
@@ -58,8 +61,8 @@ std::string summary_json(const Outcome& outcome) {
     result["divided"] = planned.divided();
     if (k < outcome.results.size()) add_outcome(result, outcome.results[k], planned.workload);
   }
-  // A file name need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  // A name need not be UTF-8, and may hold characters that a terminal would obey.
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace scatter

@@ -6,6 +6,7 @@
 #include "core/runtime.hpp"
 #include "run/progress.hpp"
 #include "run/summary.hpp"
+#include "text/text.hpp"
 
 namespace scatter {
 namespace {
@@ -19,7 +20,7 @@ std::string counted(i64 count, const std::string& noun) {
 /// Relative to the current folder if it lies inside it.
 std::string shown(const std::filesystem::path& path) {
   const std::filesystem::path relative = path.lexically_proximate(std::filesystem::current_path());
-  return relative.empty() || *relative.begin() == ".." ? path : relative;
+  return printable((relative.empty() || *relative.begin() == ".." ? path : relative).string());
 }
 
 std::string heading(const ResultSpec& spec, const ResultPlan& plan) {
@@ -34,6 +35,7 @@ std::string losses(const Counts& counts, const ResultSpec& spec) {
   const auto add = [&](i64 count, const char* reason) {
     if (count > 0) reasons += fmt::format("{}{} {}", reasons.empty() ? "" : ", ", counted(count, ""), reason);
   };
+  add(counts.missing, "missing");
   add(counts.cut, "cut");
   add(counts.skipped, "skipped for NaN");
   add(counts.outside, std::holds_alternative<HistogramSpec>(spec.kind) ? "in no bin" : "out of range");
@@ -94,12 +96,11 @@ std::string plan_text(const Outcome& outcome) {
   text += fmt::format("needs {} of memory{}, and {} allows {}\n", format_bytes(plan.bytes_needed),
                       outcome.ranks > 1 ? " on each rank" : "", plan.resources.host.source,
                       format_bytes(plan.resources.host.bytes));
-  return text + fmt::format("would write {}\n", shown(outcome.file));
+  return text + fmt::format("would {} {}\n", outcome.replaces ? "replace" : "write", shown(outcome.file));
 }
 
-}  // namespace
-
-std::string summary_text(const Outcome& outcome) {
+std::string outcome_text(const Outcome& outcome) {
+  const char* verb = outcome.replaces ? "replaced" : "wrote";
   const RunPlan& plan = outcome.plan;
   const std::string cost = fmt::format("in {} ({})", format_duration(outcome.seconds), workers(outcome));
   switch (outcome.status) {
@@ -108,7 +109,7 @@ std::string summary_text(const Outcome& outcome) {
       return fmt::format("stopped after {} of {} and saved {}. Run the job again to resume\n",
                          counted(outcome.rows_done, ""), counted(outcome.rows, "row"), shown(outcome.file));
     case Outcome::Status::part:
-      return fmt::format("wrote {}, a part of {}, {}\n", shown(outcome.file), counted(outcome.rows, "row"), cost);
+      return fmt::format("{} {}, a part of {}, {}\n", verb, shown(outcome.file), counted(outcome.rows, "row"), cost);
     case Outcome::Status::done: break;
   }
   std::string text;
@@ -121,8 +122,18 @@ std::string summary_text(const Outcome& outcome) {
     if (!result.comparison.empty())
       text += comparison_text(result.comparison, comparison_note(plan.results[k].workload));
   }
-  return text + fmt::format("wrote {}{} {}\n", shown(outcome.file),
-                            plan.job.report ? " and " + shown(*plan.job.report) : "", cost);
+  return text +
+         fmt::format("{} {}{} {}\n", verb, shown(outcome.file),
+                     plan.job.report ? (outcome.replaces ? " and wrote " : " and ") + shown(*plan.job.report) : "",
+                     cost);
+}
+
+}  // namespace
+
+std::string summary_text(const Outcome& outcome) {
+  std::string text;
+  for (const std::string& note : outcome.notes) text += "note: " + printable(note) + "\n";
+  return text + printable_lines(outcome_text(outcome));
 }
 
 }  // namespace scatter

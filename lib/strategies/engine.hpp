@@ -19,6 +19,8 @@ struct Recipe {
   bool previous = false;
   /// Channels 0 to 2 are the sums of w v^p. `exact` replaces the last by the variance.
   bool moments = false;
+  /// A step of the op whose result does not fit `type` is an error.
+  bool checks_overflow = false;
   i64 expected_rows = 0;
 
   /// Whether only totals matter, which `exact` keeps in limbs.

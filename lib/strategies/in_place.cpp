@@ -47,9 +47,16 @@ std::byte* InPlaceEngine::start() {
     with_type(recipe_.type, [&]<class T>(T) {
       fill(context_, output_.data<T>(), recipe_.source.layout.cells(), identity_of<T>(recipe_.op));
     });
+    if (recipe_.checks_overflow) overflow_ = Flag(context_, overflow_word_);
     started_ = true;
   }
   return output_.data<std::byte>();
+}
+
+void InPlaceEngine::complete_output() {
+  start();
+  gather();
+  if (overflow_.is_raised(context_)) throw_overflow(recipe_.type);
 }
 
 void InPlaceEngine::start_from(const Source& slots) {
@@ -57,8 +64,7 @@ void InPlaceEngine::start_from(const Source& slots) {
 }
 
 std::shared_ptr<std::byte> InPlaceEngine::finish() {
-  start();
-  gather();
+  complete_output();
   // Inexact sums promise no bits, and are spared the pass.
   if (recipe_.op != Op::add && recipe_.type == Type::float32)
     unify_nans(context_, cells<float>(), recipe_.source.layout.cells());
@@ -69,8 +75,7 @@ std::shared_ptr<std::byte> InPlaceEngine::finish() {
 }
 
 void InPlaceEngine::save(const PieceSink& sink) {
-  start();
-  gather();
+  complete_output();
   const Layout& layout = recipe_.source.layout;
   Buffer staging;
   i64* words = context_.reserve<i64>(staging, "saving", std::min(kPieceWords, layout.slots));

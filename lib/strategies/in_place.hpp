@@ -27,11 +27,15 @@ class InPlaceEngine : public Engine {
 
   Context context_;
   Recipe recipe_;
+  /// Set up by `cells`.
+  Flag overflow_;
 
  private:
   std::byte* start();
+  /// Makes the output hold all rows so far, or throws if a step overflowed.
+  void complete_output();
 
-  Buffer output_;
+  Buffer output_, overflow_word_;
   bool started_ = false;
 };
 

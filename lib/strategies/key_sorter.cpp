@@ -37,6 +37,8 @@ void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int
 const u64* KeySorter::sort(const Context& context, i64 count, int item_bits, int key_bits) {
   u64* keys = keys_.data<u64>();
   if (context.gpu_schedule) {
+    require_all_threads();
+    const AllThreadsRun all_threads;
     context.space.fence();
     Kokkos::sort(Kokkos::View<u64*, Exec>(keys, static_cast<std::size_t>(count)));
     Kokkos::fence();

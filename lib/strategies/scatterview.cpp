@@ -22,7 +22,9 @@ class ScatterViewEngine final : public InPlaceEngine {
   using InPlaceEngine::InPlaceEngine;
 
   void add(const Source& rows, std::byte* /*previous*/) override {
+    require_all_threads();
     if (!copies_) {
+      const AllThreadsRun all_threads;
       charge_ = charge_while_held(context_.ledger, "ScatterView's copies", copy_bytes(recipe_));
       const auto target = output();
       context_.space.fence();
@@ -59,6 +61,8 @@ class ScatterViewEngine final : public InPlaceEngine {
   // would erase the output.
   void gather() override {
     if (!copies_) return;
+    require_all_threads();
+    const AllThreadsRun all_threads;
     context_.space.fence();
     auto target = output();
     kx::contribute(target, *copies_);

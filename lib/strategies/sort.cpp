@@ -44,6 +44,7 @@ struct ReduceRuns {
   T* cells;
   u64 cell_count;
   T* previous;
+  Flag overflow;
 
   /// Reduces the runs that start in the batch, wherever they end.
   KOKKOS_FUNCTION void operator()(int /*lane*/, i64 first, int n) const {
@@ -56,7 +57,10 @@ struct ReduceRuns {
         for (; k < count && keys[k] >> kTermBits == cell; ++k) {
           const u64 number = keys[k] & ((u64{1} << kTermBits) - 1);
           if (previous != nullptr) previous[number] = canonical(x);
-          x = definition.apply(x, terms.values[number], terms.operands != nullptr ? terms.operands[number] : T{});
+          const T before = x, value = terms.values[number],
+                  operand = terms.operands != nullptr ? terms.operands[number] : T{};
+          x = definition.apply(before, value, operand);
+          if (definition.overflowed(x, before, value, operand)) overflow.raise();
         }
         cells[cell] = x;
       }
@@ -80,8 +84,9 @@ class SortEngine final : public InPlaceEngine {
       list_terms(context_, part, sorter_.keys(context_, count), terms);
       const u64* keys = sorter_.sort(context_, count, kTermBits, bits_for(all_cells));
       T* seen = previous != nullptr ? reinterpret_cast<T*>(previous) + first * rows.layout.channels : nullptr;
-      for_each_batch(context_, "scatter::sort::reduce", count,
-                     ReduceRuns<T>{recipe_.op, keys, count, terms, cells<T>(), static_cast<u64>(all_cells), seen});
+      for_each_batch(
+          context_, "scatter::sort::reduce", count,
+          ReduceRuns<T>{recipe_.op, keys, count, terms, cells<T>(), static_cast<u64>(all_cells), seen, overflow_});
     }
   }
 

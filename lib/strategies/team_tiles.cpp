@@ -68,6 +68,7 @@ BinnedRows RowBinner::bin(const Context& context, const Source& rows, const Tili
   // Rows have been counted, and those that take no part are now last.
   binned.source.tally = {};
   binned.source.cut_count = 0;
+  binned.source.missing = {};
 
   i64 bytes = 0;
   binned.source.for_each_array([&](const Column& column) { bytes += packed_bytes(column); });

@@ -99,6 +99,8 @@ void accumulate_in_teams(const Context& context, const char* label, const Binned
   using Kernel = TeamTileKernel<Cells>;
   const i64 count = rows.source.rows;
   if (count == 0) return;
+  require_all_threads();
+  const AllThreadsRun all_threads;
   const i64 per_team =
       context.gpu_schedule ? std::max(4 * tiling.cells, i64{4096}) : ceil_div(count, context.workers_for(count));
   typename Kernel::Policy policy(context.space, static_cast<int>(ceil_div(count, per_team)), kOnGpu ? 128 : 1);

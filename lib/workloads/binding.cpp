@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "core/load.hpp"
 #include "core/names.hpp"
-#include "mapping/load.hpp"
 #include "workloads/bounds.hpp"
 
 namespace scatter {
@@ -31,6 +31,9 @@ void bind_columns(const Rows& rows, const Settings& settings, Source& source) {
   source.weights = rows.weights.present() ? rows.weights : Column(1);
   source.values = rows.values.present() ? rows.values : Column(1);
   source.operand = rows.operand;
+  source.missing = rows.missing;
+  if (rows.missing.present() && (rows.missing.components != 1 || is_float(rows.missing.type)))
+    throw Error("'missing' takes one integer for each row");
   if (rows.cuts.size() != settings.where.size() || rows.cuts.size() > kMaxCuts)
     throw UsageError("each cut needs one column");
   source.cut_count = 0;

@@ -48,6 +48,7 @@ Plan plan_of(const ScatterOptions& options, const Settings& settings) {
   const auto add_stage = [&](Type type, bool previous) -> Layout& {
     Recipe& recipe = plan.add_stage(settings.strategy, sums ? Op::add : op, type);
     recipe.previous = previous;
+    recipe.checks_overflow = exact && !floats && traits_of(op).can_overflow;
     recipe.source.layout.append(Term::value, plan.value_components);
     return recipe.source.layout;
   };

@@ -178,6 +178,7 @@ Counts Totals::counts_in(const std::vector<i64>& words, std::size_t histogram_ax
     counts.above.push_back(words[kAxisCounters + 3 * a + 1]);
     counts.nan.push_back(words[kAxisCounters + 3 * a + 2]);
   }
+  counts.missing = words[kMissingCounter];
   counts.weight_lost = round_total(words.data() + kCounters);
   return counts;
 }

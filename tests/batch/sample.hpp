@@ -80,7 +80,7 @@ inline void check_same(const Folder& folder, const std::string& summary, const s
       const std::size_t line = text.rfind('\n', at);
       text.erase(line, text.find('\n', at) - line);
     }
-    return text.substr(0, text.rfind("wrote"));
+    return text.substr(0, text.rfind('\n', text.size() - 2));
   };
   CHECK(results_in(summary) == results_in(wanted_summary));
 }

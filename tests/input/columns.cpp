@@ -87,6 +87,22 @@ TEST_CASE_METHOD(Fixture, "Paths lead into packed, nested and array fields, also
   CHECK_THROWS_WITH(column("/g/tabel"), ContainsSubstring("in.h5, /g/tabel") && ContainsSubstring("/g holds table"));
 }
 
+TEST_CASE_METHOD(Fixture, "A name in Latin-1 or with a slash is found by the name that a job can spell") {
+  const Handle type(H5Tcreate(H5T_COMPOUND, 16));
+  H5Tinsert(type, "dE", 0, H5T_NATIVE_DOUBLE);
+  H5Tinsert(type, "dE/dx", 8, H5T_NATIVE_DOUBLE);
+  {
+    const Handle file = create();
+    put(file, "caf\xe9/\xb5", {1, 2});
+    put(file, "a\u00a0b", {3});
+    hdf5::write_rows(put(file, "t", {}, {1}, type), type, 0, 1, Doubles{4, 5}.data());
+  }
+  CHECK(column("/café/µ") == Doubles{1, 2});
+  CHECK(read(R"(kind: histogram, axes: [{column: "/a\_b", bins: 1}])").keys == Doubles{3});
+  CHECK(column("/t/dE/dx") == Doubles{5});
+  CHECK(column("/t/dE") == Doubles{4});
+}
+
 TEST_CASE_METHOD(Fixture, "Columns that do not suit their role are named") {
   folder.write("in.h5", "/i", std::vector{0, 1});
   folder.write("in.h5", "/x", ramp(2));

@@ -36,7 +36,8 @@ Handle put(hid_t file, const std::string& path, const Doubles& data, hdf5::Shape
 }
 
 Input Fixture::open(const std::string& results) {
-  job = parse_job("input: " + pattern + "\noutput: out.h5\nresults: {" + results + "}", "job.yaml", folder.path());
+  job = parse_job("input: " + pattern + "\noutput: out.h5\nresults: {" + results + "}\n" + top_keys, "job.yaml",
+                  folder.path());
   return Input(job);
 }
 
@@ -54,6 +55,7 @@ Received Fixture::collect(Input& input, std::size_t result, i64 step) {
           for (const Column& key : rows.keys) append_row(key, row, received.keys);
           append_row(rows.weights, row, received.weights);
           append_row(rows.values, row, received.values);
+          append_row(rows.missing.present() ? rows.missing : Column(0), row, received.missing);
         }
       }
     }
@@ -69,6 +71,15 @@ Received Fixture::read(const std::string& result, i64 step) {
 
 Doubles Fixture::column(const std::string& path, i64 step) {
   return read("kind: deposit, cells: 1, lower: 0, upper: 1, boundary: open, positions: '" + path + "'", step).keys;
+}
+
+Doubles Fixture::present(const std::string& path) {
+  const Received rows = read("kind: histogram, axes: [{bins: 1, column: '" + path + "'}]");
+  Doubles kept;
+  for (std::size_t row = 0; row < rows.keys.size(); ++row) {
+    if (rows.missing[row] == 0) kept.push_back(rows.keys[row]);
+  }
+  return kept;
 }
 
 }  // namespace scatter::test

@@ -22,9 +22,20 @@ Doubles ramp(i64 count, double first = 0);
 Handle put(hid_t file, const std::string& path, const Doubles& data, hdf5::Shape shape = {},
            hid_t type = H5T_IEEE_F64LE, const std::function<void(hid_t)>& tune = {});
 
+/// While it lives, HDF5 can write through the LZF, Zstandard and Blosc filters.
+class Encoders {
+ public:
+  Encoders();
+  Encoders(const Encoders&) = delete;
+  Encoders& operator=(const Encoders&) = delete;
+  ~Encoders();
+};
+
 /// All rows of one result, flattened row-major. Keys are joined to one (N,D) column.
 struct Received {
   Doubles keys{}, weights{}, values{};
+  /// 1 for each row that is marked as missing, and 0 for the others.
+  Doubles missing{};
 };
 
 struct Fixture {
@@ -37,9 +48,13 @@ struct Fixture {
   static Received collect(Input& input, std::size_t result, i64 step = 1000);
   /// One column, which may have components.
   Doubles column(const std::string& path, i64 step = 1000);
+  /// The same, without the rows that are missing.
+  Doubles present(const std::string& path);
 
   Folder folder;
   std::string pattern = "in.h5";
+  /// Further top-level keys, in YAML.
+  std::string top_keys{};
   Job job;
 };
 

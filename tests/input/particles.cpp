@@ -8,13 +8,13 @@ using hdf5::write_attribute;
 
 constexpr const char* kDarkMatter = "kind: deposit, cells: 4, particles: PartType1";
 
-/// The counts are stale on purpose.
-Handle snapshot(Handle file, const Doubles& box, int pieces = 1) {
+/// The count of dark matter is stale on purpose.
+Handle snapshot(Handle file, const Doubles& box, int pieces = 1, int counted = 9) {
   const Handle header = hdf5::create_group(file, "Header");
   if (!box.empty()) write_attribute(header, "BoxSize", box);
   write_attribute(header, "NumFilesPerSnapshot", pieces);
   write_attribute(header, "MassTable", Doubles{0, 2.5, 0, 0, 0, 0, 0});
-  write_attribute(header, "NumPart_ThisFile", std::vector{9, 9, 9, 9, 9, 9, 9});
+  write_attribute(header, "NumPart_ThisFile", std::vector{0, counted, 0, 0, 0, 0, 0});
   return file;
 }
 
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Fixture, "A BoxSize that is not the domain asks for a box") {
 
 TEST_CASE_METHOD(Fixture, "One piece stands for all, and species come in turn") {
   for (int piece = 0; piece < 11; ++piece) {
-    const Handle file = snapshot(create("snap_007." + std::to_string(piece) + ".hdf5"), {100}, 11);
+    const Handle file = snapshot(create("snap_007." + std::to_string(piece) + ".hdf5"), {100}, 11, piece);
     if (piece > 0) put(file, "PartType1/Coordinates", {static_cast<double>(piece)}, {1, 1});
     if (piece % 10 != 0) continue;
     put(file, "PartType0/Coordinates", {50.0 + piece}, {1, 1});
@@ -78,6 +78,113 @@ TEST_CASE_METHOD(Fixture, "One piece stands for all, and species come in turn") 
   CHECK_THROWS_WITH(read("kind: deposit, cells: 4, particles: [PartType1, /PartType1]"), ContainsSubstring("twice"));
   std::filesystem::remove(folder / "snap_007.10.hdf5");
   CHECK_THROWS_WITH(read(kDarkMatter), ContainsSubstring("snap_007.10.hdf5 is missing"));
+}
+
+TEST_CASE_METHOD(Fixture, "A piece must hold the species that its header counts") {
+  const char* count_attribute = GENERATE("NumFilesPerSnapshot", "NumFiles");
+  for (const int piece : {0, 1}) {
+    const Handle file = snapshot(create("snap." + std::to_string(piece) + ".hdf5"), {100});
+    H5Adelete_by_name(file, "Header", "NumFilesPerSnapshot", H5P_DEFAULT);
+    write_attribute(hdf5::open(file, "Header"), count_attribute, 2);
+    if (piece == 0) put(file, "PartType1/Coordinates", {1}, {1, 1});
+  }
+  pattern = "snap.0.hdf5";
+  CHECK_THROWS_WITH(read(kDarkMatter), ContainsSubstring("snap.1.hdf5 lacks the 9 particles of PartType1"));
+  CHECK(open("r: {kind: histogram, axes: [{column: /PartType1/Coordinates/0, bins: 1}]}").notes() ==
+        Words{"snap.0.hdf5 is read alone, although its header makes it one of 2 pieces"});
+}
+
+TEST_CASE_METHOD(Fixture, "A species is the same under any name") {
+  {
+    const Handle file = snapshot(create(), {10});
+    put(file, "PartType1/Coordinates", {1}, {1, 1});
+    H5Lcreate_soft("/PartType1", file, "DMParticles", H5P_DEFAULT, H5P_DEFAULT);
+  }
+  CHECK(read("kind: deposit, cells: 4, particles: DMParticles").weights == Doubles{2.5});
+  CHECK_THROWS_WITH(read("kind: deposit, cells: 4, particles: [PartType1, DMParticles]"),
+                    ContainsSubstring("as PartType1 and as DMParticles"));
+}
+
+TEST_CASE_METHOD(Fixture, "Masses have other names, and a box need not be a cube") {
+  const char* masses = GENERATE("PartType1/Mass", "PartType1/DynamicalMasses");
+  const auto write = [&](const char* option) {
+    const Handle file = snapshot(create(), {8});
+    put(file, "PartType1/Coordinates", {1, 1, 1}, {1, 3});
+    put(file, masses, {7});
+    write_attribute(hdf5::create_group(file, "Config"), option, 2.0);
+  };
+  write("LONG_Y_BITS");
+  CHECK(read(kDarkMatter).weights == Doubles{7});
+  CHECK(std::get<DepositSpec>(job.results[0].kind).upper == Doubles{8, 2, 8});
+  write("LONG_Y");
+  CHECK_THROWS_WITH(read(kDarkMatter), ContainsSubstring("LONG_Y") && ContainsSubstring("`upper`"));
+}
+
+TEST_CASE_METHOD(Fixture, "Rows of different times are only joined on request") {
+  for (const int step : {1, 2}) {
+    const std::string number = std::to_string(step);
+    const Handle file = snapshot(create("snap_" + number + ".h5"), {10});
+    write_attribute(hdf5::open(file, "Header"), "Time", 0.5 * step);
+    put(file, "PartType1/Coordinates", {1.0 * step}, {1, 1});
+    put(openpmd(create("data_" + number + ".h5"), "/data/%T/"), "data/" + number + "/particles/e/position/x",
+        {1.0 * step});
+  }
+  {
+    const Handle file = openpmd(create(), "/data/%T/");
+    put(file, "data/9/particles/e/position/x", {1});
+    put(file, "data/10/particles/e/position/x", {2});
+  }
+  const std::string electrons = "kind: histogram, particles: e, axes: [{column: position/x, bins: 1}]";
+  const auto [files, result, named] = GENERATE_COPY(table<std::string, std::string, std::string>(
+      {{"snap_*.h5", kDarkMatter, "snap_2.h5 at time 1"},
+       {"snap_*.h5", "kind: histogram, axes: [{column: /PartType1/Coordinates/0, bins: 1}]", "at time 0.5"},
+       {"data_*.h5", electrons, "data_2.h5 iteration 2"},
+       {"in.h5", electrons, "one of 9, 10"}}));
+  pattern = files;
+  CHECK_THROWS_WITH(read(result), ContainsSubstring(named) && ContainsSubstring("`steps: sum`"));
+  top_keys = "steps: sum";
+  CHECK(read(result).keys == Doubles{1, 2});
+}
+
+TEST_CASE_METHOD(Fixture, "An openPMD record means one particle, however it is stored") {
+  const int macro_weighted = GENERATE(0, 1);
+  const Doubles stored = macro_weighted == 1 ? Doubles{6, 20, 0} : Doubles{3, 5, 0};
+  {
+    const Handle file = openpmd(create(), "/data/%T/");
+    write_attribute(file, "iterationEncoding", "variableBased");
+    put(file, "data/particles/e/weighting", {2, 4, 0});
+    write_attribute(put(file, "data/particles/e/momentum/x", stored), "unitSI", 0.5);
+    write_attribute(hdf5::open(file, "data"), "snapshot", 7);
+    write_attribute(hdf5::open(file, "data/particles/e/momentum"), "macroWeighted", macro_weighted);
+    write_attribute(hdf5::open(file, "data/particles/e/momentum"), "weightingPower", 1.0);
+  }
+  const std::string result =
+      "kind: histogram, particles: e, iteration: 7, axes: [{column: momentum/x, bins: 1}], weights: momentum/x";
+  CHECK(read(result).keys == Doubles{1.5, 2.5, 0});
+  CHECK(read(result).weights == Doubles{3, 10, 0});
+  top_keys = "decode: false";
+  CHECK(read(result).keys == stored);
+}
+
+TEST_CASE_METHOD(Fixture, "The openPMD view has the input's axes, iteration and time") {
+  {
+    const Handle file = openpmd(create(), "/data/%T/");
+    for (const char* axis : {"x", "z"}) put(file, std::string("data/40/particles/e/position/") + axis, {0.5});
+    write_attribute(hdf5::open(file, "data/40"), "time", 2.5);
+  }
+  folder.write_text("job.yaml",
+                    "{input: in.h5, output: out.h5, results: {r: {kind: deposit, particles: e, values: position, "
+                    "cells: 2, lower: 0, upper: 1, boundary: open}}}");
+  if (GENERATE(false, true)) {
+    REQUIRE(folder.run({"run", "job.yaml", "--shard", "0/1"}).status == 0);
+    REQUIRE(folder.run({"merge", "-o", "out.h5", "out.0-of-1.h5"}).status == 0);
+  } else {
+    REQUIRE(folder.run({"run", "job.yaml"}).status == 0);
+  }
+  const Handle mesh = hdf5::open(hdf5::open_file(folder / "out.h5"), "data/40/meshes/r");
+  CHECK(hdf5::read_strings(mesh, "axisLabels") == Words{"x", "z"});
+  CHECK(hdf5::children(mesh) == Words{"x", "z"});
+  CHECK(folder.number_attribute("out.h5", "/data/40", "time") == 2.5);
 }
 
 TEST_CASE_METHOD(Fixture, "openPMD records come in SI, with offsets, constants and weighting") {
@@ -125,7 +232,7 @@ TEST_CASE_METHOD(Fixture, "BeamPhysics keeps its one species in the particles gr
 }
 
 TEST_CASE_METHOD(Fixture, "What inspect prints is a job that runs") {
-  const std::string name = "odd: \"name\" [1].h5";
+  const std::string name = GENERATE("odd: \"name\" [1].h5", "caf\xe9.h5");
   const std::string expected = GENERATE("periodic", "open", "ions", "histogram");
   if (expected == "ions") {
     const Handle file = openpmd(create(name), "/data/%T/");
@@ -133,12 +240,13 @@ TEST_CASE_METHOD(Fixture, "What inspect prints is a job that runs") {
     constant(file, "data/1/particles/ions/position/y", 0);
     hdf5::create_group(file, "data/2");
   } else if (expected == "histogram") {
-    put(create(name), "line\nbreak: #", ramp(12), {2, 3, 2});
+    put(create(name), "line\nbreak: #\x1b\xb5", ramp(12), {2, 3, 2});
   } else {
     put(snapshot(create(name), {expected == "open" ? 2.0 : 9.0}), "PartType0/Coordinates", ramp(6), {2, 3});
   }
   const Outcome printed = folder.run({"inspect", name});
   CHECK_THAT(printed.out, ContainsSubstring(expected) && ContainsSubstring("float64"));
+  CHECK_THAT(printed.out, !ContainsSubstring("\x1b") && !ContainsSubstring("\xe9"));
   folder.write_text("job.yaml", printed.out);
   const Outcome ran = folder.run({"run", "job.yaml", "--set", "output=out.h5"});
   CAPTURE(printed.out, ran.err);

@@ -2,6 +2,8 @@
 #include <random>
 
 #include "catch.hpp"
+#include "hdf5/attribute.hpp"
+#include "hdf5/file.hpp"
 #include "support/support.hpp"
 
 namespace scatter::test {
@@ -76,6 +78,58 @@ TEST_CASE("automatic ranges and sizes follow the rows that pass the cuts") {
   const Outcome log = run(folder, "kind: histogram, axes: [{column: /x, bins: 2, scale: log}]");
   CHECK(log.status == 1);
   CHECK_THAT(log.err, ContainsSubstring("/x goes down to -1"));
+}
+
+TEST_CASE("an automatic range has room for its bins, however large or close the values") {
+  const Doubles values = GENERATE(Doubles{2e30, 2e30}, Doubles{1, 1 + 0x1p-52}, Doubles{1.7e308, 1.7e308});
+  const std::string scale = GENERATE("linear", "log");
+  const Folder folder;
+  folder.write("in.h5", "/x", values);
+  REQUIRE(run(folder, "kind: histogram, axes: [{column: /x, bins: 99, scale: " + scale + "}]").status == 0);
+  CHECK(folder.read("out.h5", "/results/r/values").at(49) == 2);
+}
+
+TEST_CASE("a number that does not fit is refused") {
+  const Folder folder;
+  folder.write<i64>("in.h5", "/i", {0, (i64{1} << 24) + 5});
+  const auto [result, status, named] = GENERATE(table<std::string, int, std::string>({
+      {"kind: scatter, index: /i", 1, "holds the index 16777221"},
+      {"kind: histogram, axes: [{column: /i, edges: [0, 9007199254740993]}]", 2, "edges.1: edges are float64"},
+      {"kind: histogram, axes: [{column: /i, bins: 2, range: [0, 9007199254740993]}]", 2, "9007199254740992"},
+      {"kind: scatter, index: /i, where: {column: /i, above: 1, at_most: 1}", 2, "'above: 1' and 'at_most: 1'"},
+      {"kind: scatter, index: /i, where: [{column: /i, equals: 1}, {column: /i, equals: 2}]", 2, "where.1"},
+      {"kind: scatter, index: /i, where: {column: /i, above: .inf}", 2, "no value of /i can pass"},
+  }));
+  const Outcome outcome = run(folder, result);
+  CHECK(outcome.status == status);
+  CHECK_THAT(outcome.err, ContainsSubstring(named));
+}
+
+TEST_CASE("missing rows are left out first, of every result that uses the column and of no other") {
+  const Folder folder;
+  folder.write<i32>("in.h5", "/i", {0, -1, 1, 1});
+  folder.write<double>("in.h5", "/v", {1, 2, 4, 8});
+  hdf5::write_attribute(hdf5::open(hdf5::open_file_for_writing(folder / "in.h5"), "i"), "_FillValue", -1);
+  const std::string strategy = GENERATE("exact", "tiled", "sort");
+  const Outcome outcome = run(folder, "kind: scatter, index: /i, values: /v, where: {column: /v, below: 1.5}",
+                              "  all: {kind: histogram, axes: [{column: /v, bins: 1}]}\nstrategy: " + strategy);
+  CHECK_THAT(outcome.out, ContainsSubstring("dropped 3 rows: 1 missing, 2 cut"));
+  CHECK(folder.number_attribute("out.h5", "/results/r", "rows_missing") == 1);
+  CHECK(folder.read("out.h5", "/results/r/values") == Doubles{1});
+  CHECK(folder.read("out.h5", "/results/all/values") == Doubles{4});
+}
+
+TEST_CASE("no OpenMP setting loses rows") {
+  const Folder folder;
+  folder.write("in.h5", "/i", std::vector<i32>(100'000));
+  const std::string setting =
+      GENERATE("OMP_THREAD_LIMIT=1", "OMP_THREAD_LIMIT=3", "OMP_DYNAMIC=true", "OMP_MAX_ACTIVE_LEVELS=0");
+  for (const std::string strategy : {"exact", "tiled", "scatterview"}) {
+    folder.write_text("job.yaml", "{input: in.h5, output: out.h5, strategy: " + strategy +
+                                      ", results: {r: {kind: scatter, index: /i}}}");
+    REQUIRE(folder.run({"run", "job.yaml", "--threads", "16"}, 0, {setting}).status == 0);
+    CHECK(folder.read("out.h5", "/results/r/values") == Doubles{100'000});
+  }
 }
 
 TEST_CASE("a job beyond memory is refused with the amount, and a tight one stays within it") {

@@ -1,3 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
 scatter_test(workloads SOURCES driver.cpp deposit.cpp histogram.cpp many_rows.cpp scatter.cpp LINKS PkgConfig::mpfr)
+if(Kokkos_DEVICES MATCHES OPENMP AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_sources(test_workloads PRIVATE openmp.cpp)
+  set_source_files_properties(openmp.cpp PROPERTIES COMPILE_OPTIONS -fopenmp)
+endif()

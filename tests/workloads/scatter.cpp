@@ -197,6 +197,23 @@ TEST_CASE("only the final value of an integer sum or product must fit") {
   CHECK_THROWS_WITH(into_one_slot<double>(Op::add, {1.5}, {}, Type::int64), ContainsSubstring("floats"));
 }
 
+TEST_CASE("every step of an integer affine must fit") {
+  const Way way{{.threads = GENERATE(1, 5), .gpu_schedule = GENERATE(false, true)}};
+  // x becomes 2, then 2 * factor + last. Many rows that change nothing follow, so that threads share the work.
+  const auto affine = [&]<class T>(T factor, T last) {
+    std::vector<T> values(30'000, 0), factors(30'000, 1);
+    values[0] = 2, values[1] = last, factors[1] = factor;
+    const std::vector<i32> index(values.size());
+    const Rows rows{.keys = {column(index)}, .values = column(values), .operand = column(factors)};
+    return as<T>(run(ScatterOptions{2, Op::affine, type_of<T>()}, rows, way).values)[0];
+  };
+  CHECK(affine(i64{1} << 62, i64{-1}) == std::numeric_limits<i64>::max());
+  CHECK(affine(-(1 << 30), 0) == std::numeric_limits<i32>::min());
+  CHECK_THROWS_WITH(affine(i64{1} << 62, i64{0}), ContainsSubstring("int64"));
+  CHECK_THROWS_WITH(affine(u64{1} << 63, u64{0}), ContainsSubstring("uint64"));
+  CHECK_THROWS_WITH(affine(-(1 << 30), -1), ContainsSubstring("int32"));
+}
+
 TEST_CASE("indices out of range are rejected, dropped or wrapped, unless their row is cut") {
   const std::vector<i32> index{0, -1, 3, 7};
   const std::vector<double> values{1, 2, 4, 8};

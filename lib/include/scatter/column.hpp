@@ -110,6 +110,8 @@ struct Rows {
   std::vector<Column> cuts{};
   /// Only needed when every column is a constant.
   std::int64_t count = -1;
+  /// Integers. A row whose entry is not 0 has no data: it is left out before any cut, and counted as missing.
+  Column missing{};
 
   /// Calls `visit` on every column, in a fixed order.
   template <class Visit>
@@ -117,6 +119,7 @@ struct Rows {
     for (Column& key : keys) visit(key);
     for (Column* column : {&weights, &values, &operand}) visit(*column);
     for (Column& cut : cuts) visit(cut);
+    visit(missing);
   }
 };
 

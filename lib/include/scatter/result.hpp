@@ -33,8 +33,9 @@ struct Counts {
   std::int64_t outside = 0;                           ///< a dropped index, or a coordinate in no bin
   std::vector<std::int64_t> below{}, above{}, nan{};  ///< for each axis of a histogram
   double weight_lost = 0;                             ///< through a deposit's open boundaries
+  std::int64_t missing = 0;                           ///< marked in `Rows::missing`
 
-  [[nodiscard]] std::int64_t dropped() const { return cut + skipped + outside; }
+  [[nodiscard]] std::int64_t dropped() const { return missing + cut + skipped + outside; }
 };
 
 struct Result {

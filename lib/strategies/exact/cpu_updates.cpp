@@ -82,11 +82,13 @@ class CpuUpdates final : public InPlaceEngine {
   [[nodiscard]] i64 stride() const { return recipe_.source.layout.cells() + 32; }
 
   void apply(const Source& rows, i64 start, int lane, i64 first, int n, T* output, T* previous) const {
+    const Flag overflow = overflow_;
     for_each_slot_term<T>(recipe_.op, rows, FromSlot{{}, start}, lane, first, n,
                           [=](auto definition, i64 cell, T value, T operand, i64 number) {
                             const T before = output[cell];
                             if (previous != nullptr) previous[number] = canonical(before);
-                            output[cell] = definition.apply(before, value, operand);
+                            const T after = output[cell] = definition.apply(before, value, operand);
+                            if (definition.overflowed(after, before, value, operand)) overflow.raise();
                           });
   }
 

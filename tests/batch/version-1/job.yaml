@@ -1,4 +1,4 @@
-# The parts and the checkpoint beside this file were written from it, in version 1 of their format.
+# The result, the parts and the checkpoint beside this file were written from it, in version 1 of their format.
 # Later releases must open them, so leave them all as they are. The checkpoint knows in.h5 by its bytes
 # and by the modification time 1700000000.
 input: in.h5

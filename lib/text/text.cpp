@@ -1,0 +1,65 @@
+#include "text/text.hpp"
+
+#include <fmt/core.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace scatter {
+namespace {
+
+/// Controls, and the characters that break a line or change the direction of writing.
+bool controls_display(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+std::string escape_controls(std::string_view text, bool keep_line_breaks) {
+  const std::string valid = as_utf8(text);
+  std::string safe;
+  for (auto next = valid.begin(); next != valid.end();) {
+    const char32_t code = utf8::next(next, valid.end());
+    if (!controls_display(code) || (keep_line_breaks && code == '\n')) {
+      safe += utf8_of(code);
+    } else {
+      const auto number = static_cast<unsigned>(code);
+      safe += code < 0x100 ? fmt::format("\\x{:02x}", number) : fmt::format("\\u{:04x}", number);
+    }
+  }
+  return safe;
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+
+std::string utf8_of(char32_t code) {
+  const bool is_character = code < 0xd800 || (code >= 0xe000 && code <= 0x10ffff);
+  std::string text;
+  utf8::append(is_character ? code : U'\ufffd', std::back_inserter(text));
+  return text;
+}
+
+std::string as_utf8(std::string_view text) {
+  std::string valid;
+  for (auto next = text.begin(); next != text.end();) {
+    const auto invalid = utf8::find_invalid(next, text.end());
+    valid.append(next, invalid);
+    next = invalid;
+    if (next != text.end()) valid += utf8_of(static_cast<unsigned char>(*next++));
+  }
+  return valid;
+}
+
+std::string printable(std::string_view text) { return escape_controls(text, false); }
+std::string printable_lines(std::string_view text) { return escape_controls(text, true); }
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t kShown = 24;
+  std::string text = names.empty() ? "nothing" : names.front();
+  for (std::size_t k = 1; k < std::min(names.size(), kShown); ++k) text += ", " + names[k];
+  return printable(names.size() > kShown ? fmt::format("{} and {} more", text, names.size() - kShown) : text);
+}
+
+}  // namespace scatter

@@ -1,0 +1,27 @@
+// Names from files and jobs, which may hold any bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace scatter {
+
+bool is_utf8(std::string_view text);
+
+/// One character; U+FFFD for a number that is none.
+std::string utf8_of(char32_t code);
+
+/// The text in UTF-8. A byte that is no part of a UTF-8 sequence is read as Latin-1.
+std::string as_utf8(std::string_view text);
+
+/// One line that is safe on a terminal. Control characters become escapes such as \x1b.
+std::string printable(std::string_view text);
+
+/// The same, but line breaks stay.
+std::string printable_lines(std::string_view text);
+
+/// "a, b, c", printable, and cut short if there are many.
+std::string listed(const std::vector<std::string>& names);
+
+}  // namespace scatter

@@ -33,19 +33,22 @@ void Agreement::check_time(hid_t file) {
 
 void Agreement::check_iterations(hid_t file) {
   if (std::ranges::none_of(job_.results, leaves_iteration_open)) return;
-  const std::vector<i64> numbers = openpmd_iterations(file);
-  if (numbers.size() > 1) {
-    std::vector<std::string> texts;
-    texts.reserve(numbers.size());
-    for (const i64 number : numbers) texts.push_back(std::to_string(number));
+  const std::vector<Moment> moments = openpmd_iterations(file);
+  if (moments.size() > 1) {
+    std::vector<std::string> numbers;
+    numbers.reserve(moments.size());
+    for (const Moment& moment : moments) numbers.push_back(std::to_string(moment.iteration));
     throw Error(fmt::format("{} has several iterations; set `iteration` to one of {}, or set {}", hdf5::file_name(file),
-                            listed(texts), kStepChoices));
+                            listed(numbers), kStepChoices));
   }
-  if (numbers.empty()) return;
-  if (!iteration_) iteration_.emplace(hdf5::file_name(file), numbers[0]);
-  if (numbers[0] == iteration_->second) return;
-  throw Error(fmt::format("{} holds iteration {}, and {} iteration {}. Set `iteration` to choose one, or set {}",
-                          iteration_->first, iteration_->second, hdf5::file_name(file), numbers[0], kStepChoices));
+  if (moments.empty()) return;
+  if (!iteration_) iteration_.emplace(hdf5::file_name(file), moments[0]);
+  const Moment &first = iteration_->second, &own = moments[0];
+  if (own.iteration == first.iteration && own.time == first.time) return;
+  throw Error(fmt::format(
+      "{} holds iteration {} at time {}, and {} iteration {} at time {}. Choose one, by `iteration` or by its file, or "
+      "set {}",
+      iteration_->first, first.iteration, first.time, hdf5::file_name(file), own.iteration, own.time, kStepChoices));
 }
 
 void Agreement::check_columns(std::size_t result, const Binding& binding, const Species& species) {

@@ -29,7 +29,7 @@ class Agreement {
   /// What the first file to state one says, by result and by the column's path from its species.
   std::map<Key, Statement> units_, names_;
   std::optional<std::pair<std::string, double>> time_;
-  std::optional<std::pair<std::string, i64>> iteration_;
+  std::optional<std::pair<std::string, Moment>> iteration_;
 };
 
 }  // namespace scatter::input

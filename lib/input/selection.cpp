@@ -89,8 +89,15 @@ class Walk {
 
   Handle open_next(hid_t group) {
     const std::vector<Alias> aliases = aliases_in(group);
-    if (const auto alias = take_one_of(names_of(aliases)))
-      rest_.insert(rest_.begin(), aliases[*alias].steps.begin(), aliases[*alias].steps.end());
+    const std::deque<std::string> untaken = rest_;
+    if (const auto alias = take_one_of(names_of(aliases))) {
+      const std::vector<std::string>& steps = aliases[*alias].steps;
+      // A path that goes on past one column means the link of that name, as /df/table/values_block_0 does.
+      if (steps.size() > 1 && !rest_.empty() && hdf5::exists(group, untaken.front()))
+        rest_ = untaken;
+      else
+        rest_.insert(rest_.begin(), steps.begin(), steps.end());
+    }
     const auto name = find_link(group, rest_.front());
     if (!name) refuse(fmt::format("no such dataset; {} holds {}", here_.empty() ? "/" : here_, contents_of(group)));
     rest_.pop_front();
@@ -108,15 +115,15 @@ class Walk {
     found_.steps.assign(rest_.begin(), rest_.end());
     const Shape shape = hdf5::shape_of(dataset);
     found_.window.box = whole(shape);
-    const Arrangement arrangement = decode_ ? arrangement_of(dataset) : Arrangement{};
+    const Arrangement arrangement = arrangement_of(dataset);
     found_.is_placeholder = arrangement.is_placeholder;
     if (found_.is_placeholder) return;
     if (shape.empty()) refuse("is a single value, not a column");
 
     for (std::size_t axis = 0; axis < shape.size(); ++axis) axes_.push_back({shape[axis], 0, axis});
-    if (arrangement.reversed) std::ranges::reverse(axes_);
+    if (decode_ && arrangement.reversed) std::ranges::reverse(axes_);
     const bool marks_rows = std::ranges::count(rest_, "*") > 0;
-    if (arrangement.has_vectors && shape.size() == 2 && std::ranges::count(shape, 1) > 0 && !marks_rows &&
+    if (decode_ && arrangement.has_vectors && shape.size() == 2 && std::ranges::count(shape, 1) > 0 && !marks_rows &&
         (rest_.empty() || !whole_number(rest_.front()))) {
       axes_.erase(axes_.begin() + (axes_[1].extent == 1 ? 1 : 0));
     }

@@ -141,7 +141,7 @@ class Surveyor {
     if (lacking_) throw Error(*lacking_);
     for (const ResultSpec& result : job_.results) {
       const Binding initial = bind_initial(result, survey_.files[0], job_.decode);
-      sources_.add(0, initial, false);
+      sources_.add(0, initial, std::nullopt);
       note_decodings(initial);
     }
     survey_.sources = sources_.all();
@@ -194,7 +194,7 @@ class Surveyor {
     if (binding.has_placeholder) return binding;
     note_columns(spec, binding, species, survey_.results[result]);
     agreement_.check_columns(result, binding, species);
-    sources_.add(file, binding, true);
+    sources_.add(file, binding, result);
     note_decodings(binding);
     return binding;
   }

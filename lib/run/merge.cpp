@@ -27,8 +27,8 @@ void check_same_task(const StateFile& part, const StateFile& first, bool force) 
   const StateHeader &own = part.header(), &other = first.header();
   const bool same_rows =
       std::ranges::equal(own.results, other.results, {}, &StateHeader::Result::rows, &StateHeader::Result::rows);
-  const bool same_job = to_yaml({.results = own.job.results, .decode = own.job.decode}) ==
-                        to_yaml({.results = other.job.results, .decode = other.job.decode});
+  const bool same_job = own.decodings == other.decodings &&
+                        to_yaml({.results = own.job.results}) == to_yaml({.results = other.job.results});
   if (same_job && same_rows && force) return;
   if (const auto stamps = differing_source(own, other); stamps && same_job) {
     throw Error(fmt::format("{} is from other input than {}: one read {}, and the other {}{}", part.path().string(),

@@ -113,6 +113,12 @@ void Prepared::open_checkpoint() {
                     "this job reads {}. Remove it to start afresh",
                     checkpoint.string(), stamps->first, stamps->second));
   }
+  if (saved.sources.empty() && !input.decodings().empty()) {
+    throw Error(
+        fmt::format("the checkpoint {} is of a release that did not decode columns ({}). Remove it to start afresh, or "
+                    "set `decode: false` to go on with the stored numbers",
+                    checkpoint.string(), *input.decodings().begin()));
+  }
   if (saved.fingerprint != checkpoint_fingerprint_ || !same_rows) {
     throw Error(
         fmt::format("the checkpoint {} is of another job, or the input has changed since. Remove it to start afresh",
@@ -143,6 +149,7 @@ StateHeader Prepared::header(const std::string& role, i64 position) const {
     header.sources.push_back(source.stamp.path);
     header.source_stamps.push_back(source.stamp.text());
   }
+  header.decodings.assign(input.decodings().begin(), input.decodings().end());
   return header;
 }
 

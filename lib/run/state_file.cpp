@@ -68,6 +68,7 @@ StateWriter::StateWriter(const std::filesystem::path& path, const StateHeader& h
   hdf5::write_attribute(root, "inputs", std::vector<std::string>(header.inputs.begin(), header.inputs.end()));
   hdf5::write_attribute(root, "sources", std::vector<std::string>(header.sources.begin(), header.sources.end()));
   hdf5::write_attribute(root, "source_stamps", header.source_stamps);
+  hdf5::write_attribute(root, "decodings", header.decodings);
   hdf5::write_attribute(root, "shard", header.shard.index);
   hdf5::write_attribute(root, "shards", header.shard.count);
   hdf5::write_attribute(root, "position", header.position);
@@ -134,6 +135,7 @@ StateFile::StateFile(std::filesystem::path path, const std::string& role, const 
   if (hdf5::has_attribute(file, "sources")) {
     for (const std::string& source : hdf5::read_strings(file, "sources")) header_.sources.emplace_back(source);
     header_.source_stamps = hdf5::read_strings(file, "source_stamps");
+    header_.decodings = hdf5::read_strings(file, "decodings");
   }
   header_.shard = {static_cast<int>(count_of(file, "shard")), static_cast<int>(count_of(file, "shards"))};
   header_.position = count_of(file, "position");

@@ -34,6 +34,8 @@ struct StateHeader {
   /// All files that hold rows, and the name, size and time of each. Release 0.1.0 wrote neither.
   std::vector<std::filesystem::path> sources{};
   std::vector<std::string> source_stamps{};
+  /// As `Input::decodings` lists them. That release decoded nothing.
+  std::vector<std::string> decodings{};
 };
 
 /// The first stamps in which two states differ, if both have stamps.

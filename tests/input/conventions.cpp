@@ -105,6 +105,7 @@ TEST_CASE("Pickled names are read as text, and anything else is not") {
   using input::pickled_names;
   CHECK(pickled_names("(lp0\nVx\np1\naV\xe9\\u03b7\\u005c\np2\naI7\na.") == Words{"x", "éη\\", "7"});
   CHECK(pickled_names("(lp1\nS'it\\'s \\xc2\\xb5'\np2\naL3L\na.") == Words{"it's µ", "3"});
+  CHECK(pickled_names("(lp0\n(Vp\np1\nVx\np2\ntp3\na(g1\nI2\ntp5\na.") == Words{"p/x", "p/2"});
   for (const char* other : {"N.", "(lp0\ncos\nsystem\n(S'true'\ntRa.", "(lp0\nVcut short", "(l", "(lS\n."})
     CHECK(pickled_names(other).empty());
 }

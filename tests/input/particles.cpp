@@ -134,11 +134,17 @@ TEST_CASE_METHOD(Fixture, "Rows of different times are only joined on request") 
     put(file, "data/9/particles/e/position/x", {1});
     put(file, "data/10/particles/e/position/x", {2});
   }
+  for (const int step : {1, 2}) {
+    const Handle file = openpmd(create("same_" + std::to_string(step) + ".h5"), "/data/%T/");
+    put(file, "data/0/particles/e/position/x", {1.0 * step});
+    write_attribute(hdf5::open(file, "data/0"), "time", step);
+  }
   const std::string electrons = "kind: histogram, particles: e, axes: [{column: position/x, bins: 1}]";
   const auto [files, result, named] = GENERATE_COPY(table<std::string, std::string, std::string>(
       {{"snap_*.h5", kDarkMatter, "snap_2.h5 at time 1"},
        {"snap_*.h5", "kind: histogram, axes: [{column: /PartType1/Coordinates/0, bins: 1}]", "at time 0.5"},
        {"data_*.h5", electrons, "data_2.h5 iteration 2"},
+       {"same_*.h5", electrons, "iteration 0 at time 2"},
        {"in.h5", electrons, "one of 9, 10"}}));
   pattern = files;
   CHECK_THROWS_WITH(read(result), ContainsSubstring(named) && ContainsSubstring("`steps: sum`"));

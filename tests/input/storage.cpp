@@ -252,10 +252,29 @@ TEST_CASE_METHOD(Fixture, "Virtual datasets need all their sources, and not besi
   CHECK_THROWS_WITH(column("/x"), ContainsSubstring("a.h5, x is missing"));
 }
 
+TEST_CASE_METHOD(Fixture, "A numbered series of sources may not skip a number") {
+  for (const char* name : {"p0.h5", "p1.h5"}) put(create(name), "x", ramp(2));
+  {
+    const hsize_t start = 0, block = 2, endless = H5S_UNLIMITED;
+    const Handle space(H5Screate_simple(1, &block, &endless)), creation(H5Pcreate(H5P_DATASET_CREATE));
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, &block, &endless, &block);
+    H5Pset_virtual(creation, space, "p%b.h5", "x", hdf5::create_space({2}));
+    const Handle dataset(H5Dcreate2(create(), "x", H5T_IEEE_F64LE, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+  }
+  CHECK(column("/x") == Doubles{0, 1, 0, 1});
+  put(create("p3.h5"), "x", ramp(2));
+  CHECK_THROWS_WITH(column("/x"), ContainsSubstring("p2.h5, x is missing"));
+}
+
 TEST_CASE_METHOD(Fixture, "External links are followed, and a broken one names its target") {
   put(create("far.h5"), "g/x", ramp(4));
   H5Lcreate_external("far.h5", "/g", create(), "near", H5P_DEFAULT, H5P_DEFAULT);
   CHECK(column("/near/x") == ramp(4));
+  std::filesystem::copy(folder / "in.h5", folder / "copy.h5");
+  pattern = "[in.h5, copy.h5]";
+  CHECK_THROWS_WITH(column("/near/x"), ContainsSubstring("both take their rows from"));
+  for (const char* name : {"in.h5", "copy.h5"}) folder.write(name, "/own", ramp(4));
+  CHECK(read("kind: histogram, axes: [{column: /near/x, bins: 1}], weights: /own").keys.size() == 8);
   std::filesystem::remove(folder / "far.h5");
   CHECK_THROWS_WITH(column("/near/x"), ContainsSubstring("links to far.h5, /g"));
 }

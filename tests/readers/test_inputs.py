@@ -9,6 +9,7 @@ import numpy as np
 import openpmd_api
 import pandas as pd
 import pytest
+import xarray
 import yaml
 from astropy.table import MaskedColumn, QTable, Table
 
@@ -111,6 +112,53 @@ def test_the_codes_of_a_pandas_categorical_are_not_its_values(app):
     pd.DataFrame({"c": pd.Categorical([10, 20])}).to_hdf(app.folder / "a.h5", key="df", format="table")
     assert "categorical" in refusal(app, "/df/c", "a.h5")
     check(app, "/df/c", "a.h5", [0, 1], decode=False)
+
+
+def test_pandas_indices(app):
+    frame = pd.DataFrame({"e": [1.0, 2.0]}, index=pd.Index([10, 20], name="event"))
+    frame.to_hdf(app.folder / "a.h5", key="table", format="table")
+    frame["e"].to_hdf(app.folder / "a.h5", key="series")
+    frame.set_axis(pd.CategoricalIndex([10, 20])).to_hdf(app.folder / "a.h5", key="categories")
+    frame.set_axis(pd.PeriodIndex(["1975", None], freq="Y")).to_hdf(app.folder / "a.h5", key="periods")
+    for path, wanted in {"/table/event": [10, 20], "/series/event": [10, 20], "/series/e": [1, 2]}.items():
+        check(app, path, "a.h5", wanted)
+    check(app, "/periods/index", "a.h5", [5])
+    assert "categorical" in refusal(app, "/categories/index", "a.h5")
+
+
+@pytest.mark.filterwarnings("ignore::pandas.errors.PerformanceWarning")
+@pytest.mark.parametrize(
+    "names, options, block",
+    [
+        ([("p", "x"), ("p", "y")], {}, "block0_values"),
+        ([("p", "x"), ("p", "y")], {"format": "table"}, "table/values_block_0"),
+        (["table", "y"], {"format": "table"}, "table/values_block_0"),
+        (["x", 0], {}, "block0_values"),
+    ],
+)
+def test_unusual_pandas_names(app, names, options, block):
+    frame = pd.DataFrame(dict(zip(names, [[1.0, 2.0], [30.0, 40.0]], strict=True)))
+    frame.to_hdf(app.folder / "a.h5", key="df", **options)
+    frame.iloc[:, ::-1].to_hdf(app.folder / "b.h5", key="df", **options)
+    check(app, f"/df/{block}/1", "a.h5", [30, 40])
+    assert "pandas's column" in refusal(app, f"/df/{block}/0", "[ab].h5")
+    if isinstance(names[0], tuple):
+        check(app, "/df/p/y", "[ab].h5", [30, 40])
+    assert starter(app, "a.h5")[1]["axes"][0]["column"] != "/df/index"
+
+
+@pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
+def test_xarray_times(app, engine):
+    durations = pd.to_timedelta([1, None, 3], unit="s")
+    xarray.Dataset({"t": ("row", durations)}).to_netcdf(app.folder / "a.nc", engine=engine)
+    least, greatest, _ = statistics(app, "/t", "a.nc")
+    assert greatest == 3 * least > 0
+
+
+def test_a_fill_value_of_half_precision(app):
+    with h5py.File(app.folder / "a.h5", "w") as file:
+        file.create_dataset("v", data=np.array([1, -9999, 2], "f2")).attrs["_FillValue"] = -9999.0
+    check(app, "/v", "a.h5", [1, 2])
 
 
 @pytest.mark.parametrize("serialize_meta", [False, True])

@@ -2,12 +2,16 @@
 // A new format is one file that defines a Convention, and one line in conventions.cpp.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
 #include "input/selection.hpp"
 
 namespace scatter::input {
+
+/// How NumPy stores NaT, a missing date or duration.
+inline constexpr i64 kNotATime = std::numeric_limits<i64>::min();
 
 /// A name that a group offers besides its links, and the steps from the group that it stands for.
 struct Alias {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "hdf5/attribute.hpp"
@@ -57,9 +58,23 @@ std::vector<Number> numbers_in(hid_t dataset, const std::string& name) {
   return number ? std::vector{*number} : hdf5::find_numbers(dataset, name);
 }
 
+/// xarray stores NaT as NumPy does, and names no fill value for it.
+bool holds_times(const Selection& selection, const std::string& units) {
+  constexpr std::array kUnits{"days", "hours", "minutes", "seconds", "milliseconds", "microseconds", "nanoseconds"};
+  return selection.type == Type::int64 && std::ranges::count(kUnits, units.substr(0, units.find(' '))) > 0;
+}
+
+/// The nearest float16 that is finite, or the number itself.
+double nearest_half(double number) {
+  if (number == 0 || !(std::fabs(number) < 65520)) return number;
+  const double unit = std::ldexp(1.0, std::max(std::ilogb(number), -14) - 10);
+  return std::nearbyint(number / unit) * unit;
+}
+
 /// A marker as the column holds it: rounded to its float type, or with its bits read as the column's are.
 Number as_stored(Number marker, StoredType type, bool flips_sign) {
-  if (type.kind == Kind::floating) return type.bits <= 32 ? Number(marker.as<float>()) : marker;
+  if (type.kind == Kind::floating && type.bits == 16) return nearest_half(marker.as<double>());
+  if (type.kind == Kind::floating) return type.bits == 32 ? Number(marker.as<float>()) : marker;
   if (!flips_sign || !(std::fabs(marker.as<double>()) <= std::ldexp(1.0, type.bits))) return marker;
   const int unused = 64 - type.bits;
   const u64 bits = (marker.type == Type::float64 ? static_cast<u64>(marker.as<i64>()) : marker.bits) << unused;
@@ -103,6 +118,7 @@ class Netcdf : public Convention {
 
     std::vector<Number> markers = numbers_in(dataset, "_FillValue");
     if (markers.empty() && fills_by_default(selection)) markers.push_back(default_fill(selection.stored));
+    if (holds_times(selection, meaning.units) && is_netcdf_file(dataset)) markers.emplace_back(kNotATime);
     for (const Number& marker : numbers_in(dataset, "missing_value")) markers.push_back(marker);
     for (const Number& marker : markers) {
       const Number stored = as_stored(marker, selection.stored, meaning.flips_sign);

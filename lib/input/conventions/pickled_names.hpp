@@ -7,7 +7,11 @@
 
 namespace scatter::input {
 
-/// The items of a pickled list of strings and numbers, as UTF-8 text. Empty if it holds anything else.
+/// The items of a pickled list of strings and numbers, as UTF-8 text. The parts of a tuple are joined by slashes.
+/// Empty if it holds anything else.
 std::vector<std::string> pickled_names(std::string_view pickle);
+
+/// The string that a pickled dictionary has under `key`, at any depth. Empty if there is none.
+std::string pickled_entry(std::string_view pickle, const std::string& key);
 
 }  // namespace scatter::input

@@ -45,10 +45,12 @@ class Lister {
     std::set<std::string> hidden;
     for (const std::string& link : hdf5::descendants(file_)) {
       const std::string path = "/" + link, parent = path.substr(0, path.rfind('/'));
-      if (hidden.contains(parent) || is_bookkeeping(hdf5::open(file_, parent + "/"), path.substr(parent.size() + 1)))
-        hidden.insert(path);
-      else
-        add_object(path);
+      or_note_problem([&] {
+        if (hidden.contains(parent) || is_bookkeeping(hdf5::open(file_, parent + "/"), path.substr(parent.size() + 1)))
+          hidden.insert(path);
+        else
+          add_object(path);
+      });
     }
   }
 

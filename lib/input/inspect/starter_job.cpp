@@ -81,6 +81,7 @@ std::string starter_job(const Inventory& inventory) {
     const std::string histogram = histogram_of(inventory);
     result = histogram.empty() ? "" : result + histogram;
   }
+  if (result.empty() && inventory.pieces > 1) return "# This piece has no rows. Inspect another one.\n";
   if (result.empty()) return "# The file has no rows that a job could read.\n";
   return fmt::format("input: {}\noutput: {}\nresults:\n{}", quoted_yaml(inventory.file.string()),
                      quoted_yaml(as_utf8(inventory.file.stem().string()) + "-result.h5"), result);

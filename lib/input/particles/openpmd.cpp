@@ -58,6 +58,11 @@ std::vector<Iteration> iterations_of(hid_t file, const std::string& around = "")
   return found;
 }
 
+Moment moment_of(hid_t file, const Iteration& step) {
+  const Handle group = hdf5::open(file, step.path);
+  return {*step.number, number_or(group, "time", 0), number_or(group, "dt", 1), number_or(group, "timeUnitSI", 1)};
+}
+
 class OpenPmdSpecies : public Species {
  public:
   using Species::Species;
@@ -87,9 +92,7 @@ class OpenPmdSpecies : public Species {
 
   [[nodiscard]] Moment moment() const override {
     for (const Iteration& step : iterations_of(file, path + "/")) {
-      if (!step.number) continue;
-      const Handle group = hdf5::open(file, step.path);
-      return {*step.number, number_or(group, "time", 0), number_or(group, "dt", 1), number_or(group, "timeUnitSI", 1)};
+      if (step.number) return moment_of(file, step);
     }
     return {};
   }
@@ -192,12 +195,12 @@ bool is_openpmd(hid_t file) { return hdf5::has_attribute(file, "openPMD"); }
 
 bool is_constant_component(hid_t object) { return !hdf5::is_dataset(object) && hdf5::has_attribute(object, "value"); }
 
-std::vector<i64> openpmd_iterations(hid_t file) {
-  std::vector<i64> numbers;
+std::vector<Moment> openpmd_iterations(hid_t file) {
+  std::vector<Moment> moments;
   for (const Iteration& step : iterations_of(file)) {
-    if (step.number) numbers.push_back(*step.number);
+    if (step.number) moments.push_back(moment_of(file, step));
   }
-  return numbers;
+  return moments;
 }
 
 std::vector<SpeciesName> openpmd_species(hid_t file, std::optional<i64> iteration) {

@@ -8,7 +8,7 @@ namespace scatter::input {
 bool is_openpmd(hid_t file);
 
 /// In ascending order.
-std::vector<i64> openpmd_iterations(hid_t file);
+std::vector<Moment> openpmd_iterations(hid_t file);
 
 /// The species of one iteration, or of all.
 std::vector<SpeciesName> openpmd_species(hid_t file, std::optional<i64> iteration = {});

@@ -12,6 +12,8 @@ struct Holder {
   std::filesystem::path file{};
   /// An external raw file, as opposed to an HDF5 file.
   bool raw = false;
+  /// Which of its numbers are meant, in a form that is equal for the same ones. Empty for a virtual dataset's own file.
+  std::string part{};
 };
 
 /// The sources at any depth, the raw files, and last the dataset's own file.

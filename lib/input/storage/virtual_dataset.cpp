@@ -73,29 +73,20 @@ std::vector<Box> blocks_of(hid_t selection, std::size_t rank) {
   return blocks;
 }
 
-i64 points_in(hid_t selection, const Box& box) {
-  const H5S_sel_type type = H5Sget_select_type(selection);
-  if (type == H5S_SEL_ALL) return box.elements();
-  if (type != H5S_SEL_HYPERSLABS || H5Sget_simple_extent_ndims(selection) != std::ssize(box.start)) return 0;
-  if (H5Sis_regular_hyperslab(selection) <= 0) {
-    i64 points = 0;
-    for (const Box& block : blocks_of(selection, box.start.size())) points += block.within(box).elements();
-    return points;
-  }
-  const Lattice lattice(selection);
-  i64 points = 1;
-  for (std::size_t axis = 0; axis < box.start.size(); ++axis)
-    points *= lattice.before(axis, box.end(axis)) - lattice.before(axis, box.start[axis]);
-  return points;
-}
-
 void select(hid_t space, H5S_seloper_t how, const Box& box) {
   const std::vector<hsize_t> start(box.start.begin(), box.start.end()), block(box.count.begin(), box.count.end());
   const std::vector<hsize_t> once(start.size(), 1);
   check(H5Sselect_hyperslab(space, how, start.data(), nullptr, once.data(), block.data()));
 }
 
-/// Adds the sources of one mapping. A numbered series of them ends where the first one is missing.
+/// The file, if it is there and has the source.
+std::optional<std::filesystem::path> find_source(hid_t dataset, const std::string& file, const std::string& source) {
+  const std::filesystem::path own = hdf5::file_name(dataset);
+  const std::filesystem::path found = file == "." ? own : locate_file(own, file, "HDF5_VDS_PREFIX");
+  return !found.empty() && hdf5::exists(hdf5::open_file(found), source) ? std::optional(found) : std::nullopt;
+}
+
+/// Adds the sources of one mapping. HDF5 ends a numbered series of them where the first one is missing.
 void add_sources(hid_t dataset, hid_t creation, std::size_t mapping, std::vector<VirtualSource>& sources) {
   const Handle to(H5Pget_virtual_vspace(creation, mapping));
   if (H5Sget_select_type(to) == H5S_SEL_NONE) return;
@@ -105,13 +96,16 @@ void add_sources(hid_t dataset, hid_t creation, std::size_t mapping, std::vector
   const bool series = expand(files + names, 0) != expand(files + names, 1);
   i64 held = 0, block = 0;
   for (; block == 0 || series; ++block) {
-    const std::string own_file = hdf5::file_name(dataset), name = expand(files, block);
-    VirtualSource source{name == "." ? own_file : locate_file(own_file, name, "HDF5_VDS_PREFIX").string(),
-                         expand(names, block), to, from};
-    const Handle file = source.file.empty() ? Handle() : hdf5::open_file(source.file);
-    if (!file.valid() || !hdf5::exists(file, source.dataset)) break;
-    held += points_in(from, whole(hdf5::shape_of(hdf5::open(file, source.dataset))));
-    sources.push_back(std::move(source));
+    const auto file = find_source(dataset, expand(files, block), expand(names, block));
+    if (!file) break;
+    sources.push_back({*file, expand(names, block), to, from});
+    held += points_in(from, whole(hdf5::shape_of(sources.back().open())));
+  }
+  constexpr i64 kLongestGap = 64;
+  for (i64 later = block + 1; series && later <= block + kLongestGap; ++later) {
+    if (!find_source(dataset, expand(files, later), expand(names, later))) continue;
+    throw Error(fmt::format("{}: is a virtual dataset whose source {}, {} is missing, although later ones are there",
+                            hdf5::describe(dataset), expand(files, block), expand(names, block)));
   }
   const i64 promised = points_in(to, whole(hdf5::shape_of(dataset)));
   if (block > 0 && held >= promised) return;
@@ -132,6 +126,22 @@ std::vector<VirtualSource> sources_of(hid_t dataset) {
   for (std::size_t mapping = 0; mapping < mapping_count(creation); ++mapping)
     add_sources(dataset, creation, mapping, sources);
   return sources;
+}
+
+i64 points_in(hid_t selection, const Box& box) {
+  const H5S_sel_type type = H5Sget_select_type(selection);
+  if (type == H5S_SEL_ALL) return box.elements();
+  if (type != H5S_SEL_HYPERSLABS || H5Sget_simple_extent_ndims(selection) != std::ssize(box.start)) return 0;
+  if (H5Sis_regular_hyperslab(selection) <= 0) {
+    i64 points = 0;
+    for (const Box& block : blocks_of(selection, box.start.size())) points += block.within(box).elements();
+    return points;
+  }
+  const Lattice lattice(selection);
+  i64 points = 1;
+  for (std::size_t axis = 0; axis < box.start.size(); ++axis)
+    points *= lattice.before(axis, box.end(axis)) - lattice.before(axis, box.start[axis]);
+  return points;
 }
 
 Box bounds_of(hid_t selection, const Box& box) {

@@ -25,6 +25,9 @@ std::vector<VirtualSource> sources_of(hid_t dataset);
 /// Throws an Error unless a virtual dataset has a source for every element of `box`.
 void require_no_gap(hid_t dataset, const Box& box);
 
+/// How many elements of a selection lie in `box`.
+i64 points_in(hid_t selection, const Box& box);
+
 /// The smallest box around the part of a selection that lies in `box`, or around somewhat more.
 Box bounds_of(hid_t selection, const Box& box);
 

@@ -2,17 +2,13 @@
 # Strategies, ops and shapes are found by folder, so a new one needs only its line in include/scatter/tables.hpp.
 file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
 add_library(scatter_kernels STATIC
-  mapping/mapping.cpp mapping/tiling.cpp ${strategies}
-  strategies/exact/exact.cpp strategies/exact/gpu_sums.cpp strategies/exact/sums.cpp
-  workloads/accumulator.cpp workloads/binding.cpp workloads/deposit.cpp workloads/edges.cpp workloads/histogram.cpp
-  workloads/plan.cpp workloads/scatter.cpp workloads/surveys.cpp workloads/totals.cpp
-  arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
+  mapping/maps.cpp mapping/tiling.cpp ${strategies}
+  strategies/exact/exact.cpp strategies/exact/device/sums.cpp strategies/exact/origins.cpp
+  workloads/accumulator.cpp workloads/batches.cpp workloads/deposit.cpp workloads/edges.cpp workloads/extents.cpp
+  workloads/histogram.cpp workloads/plan.cpp workloads/resources.cpp workloads/routes.cpp workloads/scatter.cpp
+  workloads/totals.cpp arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  set(cpu_sources
-    table_kernels.cpp stencil_kernels.cpp buckets.cpp cpu_sizes.cpp cpu_sums.cpp cpu_updates.cpp front_tables.cpp
-    limb_table.cpp pool.cpp table_shape.cpp tile_finisher.cpp tile_hands.cpp tile_kernels.cpp tile_pieces.cpp
-    tile_store.cpp)
-  list(TRANSFORM cpu_sources PREPEND strategies/exact/)
+  file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS strategies/exact/cpu/*.cpp)
   target_sources(scatter_kernels PRIVATE ${cpu_sources})
 endif()
 foreach(folder arithmetic/ops mapping/shapes)
@@ -27,7 +23,7 @@ scatter_configure(scatter_kernels)
 set_target_properties(scatter_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME kernels)
 target_compile_options(scatter_kernels PRIVATE -fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-  # Some batch loops cannot be vectorised for the oldest CPUs, and `&` on comparisons keeps others branch-free.
+  # Some strip loops cannot be vectorised for the oldest CPUs, and `&` on comparisons keeps others branch-free.
   target_compile_options(scatter_kernels PRIVATE -Wno-pass-failed -Wno-bitwise-instead-of-logical)
 endif()
 target_include_directories(scatter_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -37,7 +33,7 @@ if(Kokkos_DEVICES MATCHES CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 # These use long double or ask the CPU what it is, so they stay away from Kokkos and a GPU's compiler.
-add_library(scatter_host_only OBJECT core/vector_unit.cpp workloads/bounds.cpp)
+add_library(scatter_host_only OBJECT core/machine.cpp workloads/bounds.cpp workloads/defaults.cpp)
 scatter_configure(scatter_host_only)
 set_target_properties(scatter_host_only PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(scatter_host_only PRIVATE include)

@@ -51,7 +51,7 @@ Command run_command() {
 }
 
 Command compare_command() {
-  return {"compare", "Run a job, then time every strategy on it and see whose bits hold",
+  return {"compare", "Run a job, then time each strategy and check which give identical results on every run",
           "scatter-app compare job.yaml\n"
           "scatter-app compare job.yaml --set compare.repeats=9 --json",
           job_options(false), with_job<run_job, true>};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/runtime.hpp"
-#include "parallel/machine.hpp"
+#include "parallel/allowance.hpp"
 
 namespace scatter::app {
 namespace {
@@ -25,6 +25,7 @@ int thread_count(const Arguments& arguments) {
 }
 
 void start_runtime(int threads) {
+  spare_address_space();
   if (!runtime) runtime.emplace(threads, start_world().node_rank());
 }
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <hdf5.h>
 
+#include "core/machine.hpp"
 #include "core/runtime.hpp"
-#include "core/vector_unit.hpp"
 #include "parallel/world.hpp"
 
 namespace scatter::app {

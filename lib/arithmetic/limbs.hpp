@@ -2,7 +2,7 @@
 // falls on two adjacent limbs, and 11 spare bits make carries rare. The limbs k of all cells are plane k.
 #pragma once
 
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter {
 
@@ -123,27 +123,12 @@ SCATTER_INLINE i64 next_digit(i64 limb, i64& carry, i64 sign = 0) {
   return digit & kLimbMask;
 }
 
-/// A deposit rounds each share of a weight to a unit that is 2^-precision of that weight or less. The
-/// unit depends on the particle alone, so the shares are the same in any order and in any company.
-struct ShareUnit {
-  double weight;  ///< in units
-  i64 exponent;   ///< of the unit
-};
-
 SCATTER_INLINE double power_of_two(i64 exponent) { return bit_cast<double>((exponent + 1023) << 52); }
-
-SCATTER_INLINE ShareUnit share_unit(const Decomposed& weight, int precision) {
-  return {static_cast<double>(weight.mantissa) * power_of_two(precision - 52), weight.exponent + 52 - precision};
-}
 
 /// Adding this rounds any |x| <= 2^51 to a whole number. Unlike a conversion, it vectorises on every CPU.
 inline constexpr double kRounder = 0x1.8p52;
 
 SCATTER_INLINE double nearest_whole(double x) { return (x + kRounder) - kRounder; }
 SCATTER_INLINE i64 nearest_integer(double x) { return bit_cast<i64>(x + kRounder) - bit_cast<i64>(kRounder); }
-
-SCATTER_INLINE i64 share_of(double weight_in_units, double wx, double wy, double wz) {
-  return nearest_integer(weight_in_units * wx * wy * wz);
-}
 
 }  // namespace scatter

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "arithmetic/op_traits.hpp"
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter {
 

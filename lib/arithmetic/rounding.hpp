@@ -36,7 +36,7 @@ SCATTER_INLINE BitsOf<T> nearest_float_bits(i64 top, i64 second, i64 third, i64 
 template <class T>
 SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first, int n, T* out) {
   struct Work {
-    Lanes<i64> zero, sign, carry, last, before_last, top, second, third, exponent;
+    StripArray<i64> zero, sign, carry, last, before_last, top, second, third, exponent;
   } work{};
   Work* const w = &work;
   const int lowest = lowest_plane(finite), highest = highest_plane(finite);
@@ -48,7 +48,7 @@ SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first,
   const auto pass_from = [&](int k) {
     Pass pass{};
     for (int p = 0; p < kPass; ++p)
-      pass.limb[p] = (finite >> (k + p) & 1) != 0 ? sums.plane[k + p] + first : w->zero.lane;
+      pass.limb[p] = (finite >> (k + p) & 1) != 0 ? sums.plane[k + p] + first : w->zero.items;
     return pass;
   };
 
@@ -88,7 +88,7 @@ SCATTER_INLINE void round_many_planes(const Planes& sums, u64 finite, i64 first,
       }
     });
   }
-  fill_lanes(out, n, [=](int i) {
+  fill_strip(out, n, [=](int i) {
     const BitsOf<T> size = nearest_float_bits<T>(w->top[i], w->second[i], w->third[i], w->exponent[i]);
     const auto sign = static_cast<BitsOf<T>>(static_cast<u64>(w->sign[i]) >> 63 << (8 * sizeof(T) - 1));
     return bit_cast<T>(static_cast<BitsOf<T>>((size | sign) & -is_nonzero(w->top[i])));
@@ -104,7 +104,7 @@ SCATTER_INLINE bool round_few_planes(const Planes& sums, u64 finite, i64 first, 
   const i64* low = sums.plane[lowest] + first;
   if (finite >> lowest == 1 && exponent >= Limits::min_exponent && exponent < Limits::max_exponent - 64) {
     const auto unit = static_cast<T>(power_of_two(exponent));
-    fill_lanes(out, n, [=](int i) { return static_cast<T>(low[i]) * unit; });
+    fill_strip(out, n, [=](int i) { return static_cast<T>(low[i]) * unit; });
     return true;
   }
   if (finite >> lowest != 3 || exponent < -1022 || exponent > 900) return false;
@@ -166,11 +166,11 @@ SCATTER_INLINE bool sums_to_integers(const Planes& sums, i64 first, int n, T* ou
   return fits;
 }
 
-/// Writes the sums of cells [first, first + n), at most a batch. False if one does not fit an integer T.
+/// Writes the sums of cells [first, first + n), at most a strip. False if one does not fit an integer T.
 template <class T>
 KOKKOS_FUNCTION bool round_sums(const Planes& sums, i64 first, int n, T* out) {
   const u64 finite = sums.used & kFinitePlanes;
-  if (finite == 0) fill_lanes(out, n, [](int) { return T{}; });
+  if (finite == 0) fill_strip(out, n, [](int) { return T{}; });
   if constexpr (std::is_integral_v<T>) {
     return finite == 0 || sums_to_integers(sums, first, n, out);
   } else {

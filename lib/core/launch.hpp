@@ -6,24 +6,29 @@
 #include <exception>
 #include <vector>
 
-#include "core/batch.hpp"
+#include "core/machine.hpp"
 #include "core/memory.hpp"
 #include "core/runtime.hpp"
+#include "core/strip.hpp"
 
 namespace scatter {
 
 struct Schedule {
   int workers = 1;
-  bool gpu_schedule = kOnGpu;
+  Machine machine = this_machine;
+
+  [[nodiscard]] bool on_device() const { return kOnGpu || machine.acts_as_device; }
+
+  /// A thread is only worth waking for some thousand rows, whose 32 bytes or so fill an eighth of its cache.
+  [[nodiscard]] int workers_for(i64 rows) const {
+    return static_cast<int>(std::clamp<i64>(rows / (machine.core_cache / 256), 1, workers));
+  }
 };
 
 /// Where one accumulator's kernels run.
 struct Context : Schedule {
   Exec space;
   std::shared_ptr<Ledger> ledger;
-
-  /// A thread is only worth waking for some thousand rows.
-  [[nodiscard]] int workers_for(i64 rows) const { return static_cast<int>(std::clamp<i64>(rows / 4096, 1, workers)); }
 
   template <class T>
   T* reserve(Buffer& buffer, const char* label, i64 count) const {
@@ -80,23 +85,21 @@ void run_tasks(const HostSpace& space, const char* label, int workers, i64 count
 }
 
 /// GPU threads share this many sets of counters.
-inline constexpr int kGpuLanes = 256;
+inline constexpr int kDeviceCounterSets = 256;
 
-/// Calls body(lane, first, n) on batches that cover [0, count). On a CPU a lane is a worker, which
-/// has one contiguous range and takes it in order.
+/// Calls `body` on strips that cover [0, count). On a CPU each worker has one range, and takes it in order.
 template <class Body>
-void for_each_batch(const Context& context, const char* label, i64 count, const Body& body) {
+void for_each_strip(const Context& context, const char* label, i64 count, const Body& body) {
 #if SCATTER_ON_GPU
   Kokkos::parallel_for(
       label, Range(context.space, 0, count),
-      KOKKOS_LAMBDA(i64 row) { body(static_cast<int>(row % kGpuLanes), row, 1); });
+      KOKKOS_LAMBDA(i64 row) { body(Strip{row, 1, static_cast<int>(row % kDeviceCounterSets)}); });
 #else
   const int workers = context.workers_for(count);
   run_workers(context.space, label, workers, [&](int worker) {
     const i64 last = part_start(count, workers, worker + 1);
-    for (i64 first = part_start(count, workers, worker); first < last; first += kBatch) {
-      body(worker, first, batch_rows(first, last));
-    }
+    for (i64 first = part_start(count, workers, worker); first < last; first += kStripRows)
+      body(Strip{first, strip_rows(first, last), worker});
   });
 #endif
 }
@@ -104,9 +107,9 @@ void for_each_batch(const Context& context, const char* label, i64 count, const 
 /// Calls body(i) for each i in [0, count).
 template <class Body>
 void for_each_index(const Context& context, const char* label, i64 count, const Body& body) {
-  for_each_batch(
-      context, label, count, KOKKOS_LAMBDA(int, i64 first, int n) {
-        for (i64 i = first; i < first + n; ++i) body(i);
+  for_each_strip(
+      context, label, count, KOKKOS_LAMBDA(Strip strip) {
+        for (i64 i = strip.first; i < strip.first + strip.n; ++i) body(i);
       });
 }
 

@@ -1,9 +1,9 @@
-// A batch of a column, as contiguous values of the type that a kernel wants.
+// A strip of a column, as contiguous values of the type that a kernel wants.
 #pragma once
 
 #include <scatter/column.hpp>
 
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter {
 
@@ -12,7 +12,7 @@ template <int Stride, class From, class T>
 SCATTER_INLINE void load_every(const std::byte* start, int n, T* buffer) {
   if constexpr (Stride > 0) {
     const auto* values = reinterpret_cast<const From*>(start);
-    fill_lanes(buffer, n, [=](i64 i) { return static_cast<T>(values[Stride * i]); });
+    fill_strip(buffer, n, [=](i64 i) { return static_cast<T>(values[Stride * i]); });
   }
 }
 
@@ -24,7 +24,7 @@ SCATTER_INLINE const T* load_from(const std::byte* start, i64 stride, int n, T* 
   // A GPU always copies, so that its one value stays in a register.
   if (!kOnGpu && stride == kSize) {
     if (std::is_same_v<From, T> && aligned) return reinterpret_cast<const T*>(start);
-    fill_lanes(buffer, n, [=](int i) { return static_cast<T>(read_unaligned<From>(start + i * kSize)); });
+    fill_strip(buffer, n, [=](int i) { return static_cast<T>(read_unaligned<From>(start + i * kSize)); });
   } else if (!kOnGpu && kCommon && aligned && stride == 2 * kSize) {
     load_every<kCommon ? 2 : 0, From>(start, n, buffer);
   } else if (!kOnGpu && kCommon && aligned && stride == 3 * kSize) {
@@ -46,7 +46,7 @@ KOKKOS_FUNCTION const T* load(const Column& column, int component, i64 first, in
     T value = column.type == Type::int64 ? static_cast<T>(static_cast<i64>(column.constant))
                                          : static_cast<T>(column.constant);
     if (column.type == Type::float64) value = static_cast<T>(bit_cast<double>(column.constant));
-    fill_lanes(buffer, n, [=](int) { return value; });
+    fill_strip(buffer, n, [=](int) { return value; });
     return buffer;
   }
   const std::byte* start = column.data + first * column.row_stride + component * column.component_stride;
@@ -83,6 +83,16 @@ SCATTER_INLINE TwoDoubles two_doubles(i64 word, bool is_unsigned) {
   const auto lower = static_cast<double>(word & 0xffffffff);
   const double nearest = upper + lower;
   return {nearest, lower - (nearest - upper)};
+}
+
+/// Half 0 or 1 of a strip of values: what a double holds, and the rest of a 64-bit integer.
+SCATTER_INLINE const double* value_half(const Column& column, int half, i64 first, int n, double* buffer) {
+  if (half == 0) return load<double>(column, 0, first, n, buffer);
+  StripArray<i64> words;
+  const i64* word = load<i64>(column, 0, first, n, words);
+  const bool is_unsigned = column.type == Type::uint64;
+  fill_strip(buffer, n, [=](int i) { return two_doubles(word[i], is_unsigned).rest; });
+  return buffer;
 }
 
 /// The double next to x, which is not zero, in the direction of `towards`.

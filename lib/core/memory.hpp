@@ -10,15 +10,19 @@
 
 namespace scatter {
 
+/// More bytes than any machine has, with room to add a few such numbers.
+inline constexpr i64 kNoLimit = i64{1} << 60;
+
 /// The bytes that one accumulator holds.
 class Ledger {
  public:
-  explicit Ledger(i64 limit) : limit_(limit > 0 ? limit : i64{1} << 62) {}
+  explicit Ledger(i64 limit) : limit_(limit > 0 ? std::min(limit, kNoLimit) : kNoLimit) {}
 
   /// Throws a MemoryError that names `what` if the limit would be passed.
   void charge(const char* what, i64 bytes);
   void refund(i64 bytes) { used_ -= bytes; }
 
+  [[nodiscard]] i64 limit() const { return limit_; }
   [[nodiscard]] i64 available() const { return limit_ - used_; }
   [[nodiscard]] i64 peak() const { return peak_; }
 
@@ -57,7 +61,7 @@ std::shared_ptr<std::byte> allocate_in(const char* label, i64 bytes) {
 class Buffer {
  public:
   /// Room for `count` values. Allocates anew, without the old content, if the buffer is too small
-  /// or if someone still holds what `share` gave.
+  /// or if someone still holds what `handle` gave.
   template <class T>
   T* reserve(const std::shared_ptr<Ledger>& ledger, const char* label, i64 count) {
     reserve_bytes(ledger, label, count * static_cast<i64>(sizeof(T)));
@@ -69,7 +73,7 @@ class Buffer {
     return reinterpret_cast<T*>(memory_.get());
   }
 
-  [[nodiscard]] std::shared_ptr<std::byte> share(i64 offset = 0) const { return {memory_, memory_.get() + offset}; }
+  [[nodiscard]] std::shared_ptr<std::byte> handle() const { return memory_; }
 
  private:
   void reserve_bytes(const std::shared_ptr<Ledger>& ledger, const char* label, i64 bytes);

@@ -1,19 +1,11 @@
 // Host loops that are compiled for several vector units, of which one is chosen when the program starts.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "core/machine.hpp"
 
 namespace scatter {
 
-std::string vector_unit_name();
-
 #ifdef __x86_64__
-
-enum class VectorUnit : std::uint8_t { sse2, avx2, avx512 };
-
-/// The widest that this CPU has, or that SCATTER_VECTOR_UNIT allows.
-extern const VectorUnit vector_unit;
 
 // The loop comes by value, so that its stores cannot alias its captures. A copy made here would read them with one
 // wide load, which waits until all earlier work has retired.
@@ -34,8 +26,8 @@ template <class Loop>
 template <class Loop>
 [[gnu::always_inline]] inline auto on_vector_unit(const Loop& loop) {
 #ifdef __x86_64__
-  if (vector_unit == VectorUnit::avx512) return with_avx512(loop);
-  if (vector_unit == VectorUnit::avx2) return with_avx2(loop);
+  if (this_machine.vector_unit == VectorUnit::avx512) return with_avx512(loop);
+  if (this_machine.vector_unit == VectorUnit::avx2) return with_avx2(loop);
 #endif
   return loop();
 }

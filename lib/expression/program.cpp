@@ -120,7 +120,7 @@ std::vector<Column> Program::run(const ColumnOf& column_of, i64 count, HostBuffe
       const Expression& node = steps_[index].node;
       if (node && node->input) inputs[index] = column_of(*node->input).component(node->component);
     }
-    in_pieces(count, kRowsPerTask, [&](i64 first, i64 length) { compute(inputs, stored, count, first, length); });
+    in_ranges(count, kRowsPerTask, [&](i64 first, i64 length) { compute(inputs, stored, count, first, length); });
   }
 
   std::vector<Column> columns;

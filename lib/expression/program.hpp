@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "core/host_buffers.hpp"
+#include "expression/host_buffers.hpp"
 #include "expression/node.hpp"
 
 namespace scatter::expression {

@@ -45,6 +45,13 @@ const StoredColumn& column_of(const ex::Expression& leaf) { return static_cast<c
 
 }  // namespace
 
+Column Formula::blank_column() const {
+  if (!present()) return {};
+  if (values.size() == 1 && values[0]->is_constant()) return values[0]->constant();
+  const Type stored = values[0]->input ? values[0]->input->type : type_of(values[0]->kind);
+  return {nullptr, stored, 0, static_cast<int>(values.size())};
+}
+
 void Formula::transform(const std::function<ex::Expression(const ex::Expression&)>& function) {
   for (ex::Expression& value : values) value = function(value);
   type = stored_type(Type::float64);

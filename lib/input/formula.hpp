@@ -31,6 +31,9 @@ struct Formula {
   /// C for (N,C), 0 for (N).
   [[nodiscard]] int components() const { return is_vector ? static_cast<int>(values.size()) : 0; }
 
+  /// A column without rows, of the type or constant that the values have.
+  [[nodiscard]] Column blank_column() const;
+
   /// Replaces each value by a float64 that is computed from it.
   void transform(const std::function<expression::Expression(const expression::Expression&)>& function);
 };

@@ -25,6 +25,8 @@ struct Segment {
     std::string group{};
     /// The number, among all of that result's rows, of the segment's first row.
     i64 first_row = 0;
+    /// Weights and values without rows, of the types or constants that reading gives.
+    Rows like{};
   };
 
   /// A position in `Input::files`.

@@ -1,11 +1,11 @@
 // From a column's path to the place of its numbers in a dataset.
 #pragma once
 
+#include <scatter/defaults.hpp>
 #include <string>
 #include <vector>
 
 #include "input/storage/window.hpp"
-#include "input/stored_type.hpp"
 
 namespace scatter::input {
 

@@ -166,7 +166,10 @@ class Surveyor {
         if (binding.rows == 0) continue;
         rows += binding.rows;
         Group& group = segments[{k, binding.rows}];
-        group.uses.push_back({result, paths[k]});
+        group.uses.push_back({result,
+                              paths[k],
+                              0,
+                              {.weights = binding.weights.blank_column(), .values = binding.values.blank_column()}});
         group.bindings.push_back(std::move(binding));
       }
       if (rows == 0 && !pass.species.empty()) note_if_counted(handle, pass.species);

@@ -9,7 +9,7 @@ namespace {
 /// Calls put(k, bytes) for number k of `stored`, counted row-major.
 template <class Put>
 void for_each_number(const Column& stored, const Put& put) {
-  in_pieces(stored.rows, kRowsPerTask, [&](i64 first, i64 count) {
+  in_ranges(stored.rows, kRowsPerTask, [&](i64 first, i64 count) {
     const Column part = stored.slice(first, count);
     const Put local = put;
     for (i64 component = 0; component < part.components; ++component) {

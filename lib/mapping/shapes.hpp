@@ -1,5 +1,5 @@
-// How a particle is shared out. A definition in shapes/ has a `width`, and weights(f, w): the share of each stencil
-// point for a particle that is a fraction f past the position where its stencil last moved on. No share is negative.
+// How a particle spreads. A definition in shapes/ has a `width`, and weights(f, w): the weight of each stencil point
+// for a particle that is a fraction f past the position where its stencil last moved on. No weight is negative.
 #pragma once
 
 #include <scatter/options.hpp>

@@ -3,45 +3,39 @@
 
 #include <scatter/options.hpp>
 
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter {
 
-/// Counters. Each axis has three from kAxisCounters on: below, above and NaN.
-inline constexpr int kRowCounter = 0;
-inline constexpr int kCutCounter = 1;
-inline constexpr int kSkippedCounter = 2;
-inline constexpr int kOutsideCounter = 3;
-inline constexpr int kAxisCounters = 4;
-inline constexpr int kMissingCounter = kAxisCounters + 3 * kMaxAxes;
-/// Parts and checkpoints hold this many words, so new counters take the three that are unused.
-inline constexpr int kCounters = 32;
+/// The counters of a set. Each axis has three from kAxisCounters on: below, above and NaN. Parts and checkpoints
+/// hold them in this order, so a new one takes one of the three that are unused.
+enum Counter : int { kRowCounter, kCutCounter, kSkippedCounter, kOutsideCounter, kAxisCounters };
+inline constexpr int kMissingCounter = kAxisCounters + 3 * kMaxAxes, kCounters = 32;
 
-inline constexpr i64 kNoFault = i64{1} << 62;
+/// A fault is row * kFaultColumns + column, so that the least is that of the first row.
 inline constexpr int kFaultColumns = 16;
-
-/// The lane of a pass that must not count, because another pass over the same rows does.
-inline constexpr int kUncounted = -1;
+inline constexpr i64 kNoFault = i64{1} << 62;
 
 struct Tally {
-  i64* words = nullptr;  ///< `stride` of them for each lane
+  /// `stride` of them for each counter set. Null in a pass that must not count, because another one does.
+  i64* words = nullptr;
   i64 stride = 0;
-  i64* fault = nullptr;  ///< the least of row * kFaultColumns + column
-  bool shared = true;    ///< whether several threads can have one lane
-  i64 first_row = 0;
+  i64* fault = nullptr;
+  bool shared = true;  ///< whether several threads can have one set
+  i64 first_row = 0;   ///< the number of the batch's first row among those of the call
 
-  [[nodiscard]] SCATTER_INLINE bool counts(int lane) const { return words != nullptr && lane != kUncounted; }
+  [[nodiscard]] SCATTER_INLINE i64* words_of(const Strip& strip) const { return words + strip.counter_set * stride; }
 
-  SCATTER_INLINE void count(int lane, int counter, i64 amount) const {
-    if (!counts(lane) || amount == 0) return;
+  SCATTER_INLINE void count(const Strip& strip, int counter, i64 amount) const {
+    if (words == nullptr || amount == 0) return;
     if (shared)
-      Kokkos::atomic_add(words + lane * stride + counter, amount);
+      Kokkos::atomic_add(words_of(strip) + counter, amount);
     else
-      words[lane * stride + counter] += amount;
+      words_of(strip)[counter] += amount;
   }
 
-  SCATTER_INLINE void reject(int lane, i64 row, int column) const {
-    if (counts(lane)) Kokkos::atomic_fetch_min(fault, (first_row + row) * kFaultColumns + column);
+  SCATTER_INLINE void reject(i64 row, int column) const {
+    if (words != nullptr) Kokkos::atomic_fetch_min(fault, (first_row + row) * kFaultColumns + column);
   }
 };
 

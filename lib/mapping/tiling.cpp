@@ -19,10 +19,10 @@ void total_up(Tiling& tiling) {
 
 }  // namespace
 
-Tiling make_tiling(const Source& source, i64 capacity, int elongation, i64 most_tiles) {
+Tiling make_tiling(const Map& map, i64 slots, i64 capacity, int elongation, i64 most_tiles) {
   Tiling tiling;
-  if (!source.spreads()) {
-    const i64 slots = source.layout.slots;
+  const Grid* grid = stencil_grid(map);
+  if (grid == nullptr) {
     const auto length = [](i64 count) {
       return static_cast<int>(std::bit_width(static_cast<u64>(std::max<i64>(count, 1) - 1)));
     };
@@ -34,8 +34,8 @@ Tiling make_tiling(const Source& source, i64 capacity, int elongation, i64 most_
     return tiling;
   }
   for (int a = 0; a < 3; ++a) {
-    tiling.axes[a].dimension = source.grid.axes[a];
-    set_size(tiling.axes[a], source.grid.axes[a].owned);
+    tiling.axes[a].dimension = grid->axes[a];
+    set_size(tiling.axes[a], grid->axes[a].owned);
   }
   total_up(tiling);
   while (tiling.cells > capacity && 2 * tiling.tiles <= most_tiles) {

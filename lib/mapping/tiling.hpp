@@ -2,7 +2,7 @@
 // its anchor. Each tile has a halo, so that it holds the whole stencil of each of its rows.
 #pragma once
 
-#include "mapping/slots.hpp"
+#include "mapping/maps.hpp"
 
 namespace scatter {
 
@@ -54,17 +54,18 @@ struct Tiling {
 
 /// Tiles of at most `capacity` cells if possible. They are about `elongation` times longer along the
 /// last axis, where memory is contiguous, and grow if there would be more than `most_tiles`.
-Tiling make_tiling(const Source& source, i64 capacity, int elongation = 1, i64 most_tiles = i64{1} << 30);
+Tiling make_tiling(const Map& map, i64 slots, i64 capacity, int elongation = 1, i64 most_tiles = i64{1} << 30);
 
 /// Cells past a tile's end, for rows that take no part. Several, so that additions do not wait for each other.
 inline constexpr int kSpareCells = 8;
 
 /// The tile of each row, and its cell or anchor cell there. A row that takes no part gets tile `tiles`.
 struct TilePlaces {
-  Lanes<i32> tile, cell;
+  StripArray<i32> tile, cell;
 };
 
-SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const i64* slot, int n, TilePlaces& places) {
+SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Slots& slots, int n, TilePlaces& places) {
+  const i64* slot = slots.slot;
   i32 *tile = places.tile, *cell = places.cell;
   const int shift = tiling.shift;
   const i64 none = tiling.tiles, spare = tiling.cells;
@@ -112,11 +113,11 @@ SCATTER_INLINE void place_in_tiles(const Tiling& tiling, const Stencils& stencil
       cell[i] = static_cast<i32>(nearest_integer(local));
     }
   });
-  if (!stencils.selection.partial) return;
-  const i64* keep = stencils.selection.keep;
+  if (!stencils.mask.partial) return;
+  const i64* keep = stencils.mask.keep;
   const auto none = static_cast<i32>(tiling.tiles);
-  fill_lanes(tile, n, [=](int i) { return ((tile[i] ^ none) & static_cast<i32>(keep[i])) ^ none; });
-  fill_lanes(cell, n, [=](int i) { return cell[i] & static_cast<i32>(keep[i]); });
+  fill_strip(tile, n, [=](int i) { return ((tile[i] ^ none) & static_cast<i32>(keep[i])) ^ none; });
+  fill_strip(cell, n, [=](int i) { return cell[i] & static_cast<i32>(keep[i]); });
 }
 
 }  // namespace scatter

@@ -1,5 +1,5 @@
 if(SCATTER_MPI AND MPI_CXX_FOUND)
-  scatter_layer(parallel SOURCES machine.cpp with_mpi.cpp world.cpp LINKS MPI::MPI_CXX)
+  scatter_layer(parallel SOURCES allowance.cpp with_mpi.cpp world.cpp LINKS MPI::MPI_CXX)
 else()
-  scatter_layer(parallel SOURCES machine.cpp without_mpi.cpp world.cpp)
+  scatter_layer(parallel SOURCES allowance.cpp without_mpi.cpp world.cpp)
 endif()

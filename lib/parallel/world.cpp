@@ -6,8 +6,8 @@
 #include <numeric>
 #include <string_view>
 
+#include "parallel/allowance.hpp"
 #include "parallel/link.hpp"
-#include "parallel/machine.hpp"
 
 namespace scatter {
 namespace {

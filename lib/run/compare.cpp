@@ -165,7 +165,7 @@ class Trials {
     const Settings chosen = settings(figures.strategy, threads);
     try {
       validate(planned_.workload, chosen);
-      const i64 bytes = memory_needed(planned_.workload, chosen, planned_.rows, planned_.rows);
+      const i64 bytes = memory_needed(planned_.workload, chosen, planned_.rows, planned_.rows, planned_.like);
       if (bytes > room_) {
         throw MemoryError(fmt::format("needs {} of memory, and {} is left", format_bytes(bytes), format_bytes(room_)));
       }
@@ -224,8 +224,8 @@ void check_room_to_compare(RunPlan& plan, Input& input) {
   for (std::size_t k = 0; k < plan.results.size(); ++k) {
     const ResultPlan& result = plan.results[k];
     const i64 held = bytes_held(plan, input, k);
-    const i64 need =
-        held + memory_needed(result.workload, settings_for(plan, k, Strategy::exact), result.rows, result.rows);
+    const i64 need = held + memory_needed(result.workload, settings_for(plan, k, Strategy::exact), result.rows,
+                                          result.rows, result.like);
     const i64 on_host = resources.base_bytes + (runs_on_gpu() ? held : need);
     plan.bytes_needed = std::max(plan.bytes_needed, on_host);
     const bool host_too_small = on_host > resources.host.bytes;

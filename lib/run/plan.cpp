@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <string_view>
+#include <set>
+#include <utility>
 
 #include "core/runtime.hpp"
+#include "run/packing.hpp"
 
 namespace scatter {
 namespace {
@@ -54,13 +55,19 @@ i64 largest_replica_for(const Reading& reading, const World& world) {
   return std::clamp(capped_product(reading.rows / world.size(), reading.bytes_per_row), 256 * kMiB, 1024 * kMiB);
 }
 
-i64 accumulator_bytes(const RunPlan& plan, const ResultPlan& result, i64 batch, const World& world) {
-  // A few rows on a large grid can wait as rows until the end. Saving sums them all, as many rows would.
-  constexpr i64 kManyRows = i64{1} << 44;
-  const bool saved = plan.stores_state || (world.size() > 1 && !result.divided());
-  const i64 bytes =
-      memory_needed(result.workload, result.settings, saved ? kManyRows : result.rows, std::min(batch, result.rows));
-  return std::min(bytes, kBeyondAnyMachine);
+i64 accumulator_bytes(const ResultPlan& result, i64 batch) {
+  return std::min(memory_needed(result.workload, result.settings, result.rows, batch, result.like), kBeyondAnyMachine);
+}
+
+/// Sets `like`. Rows of another form cannot wait beside those that came before, so all cells then need their sums.
+void note_forms(ResultPlan& result, std::size_t number, const std::vector<Segment>& segments) {
+  std::set<std::vector<i64>> forms;
+  for (const Segment& segment : segments) {
+    for (const Segment::Use& use : segment.uses) {
+      if (use.result == number) forms.insert(form_of(result.like.emplace(use.like)));
+    }
+  }
+  if (forms.size() > 1) result.like.reset(), result.settings.saves_state = true;
 }
 
 struct Need {
@@ -76,6 +83,11 @@ struct Need {
   [[nodiscard]] bool gpu_too_small(const Resources& resources) const {
     return resources.gpu_bytes > 0 && on_gpu() > resources.gpu_bytes;
   }
+  /// What is left where the accumulators live.
+  [[nodiscard]] i64 surplus(const Resources& resources) const {
+    if (!runs_on_gpu()) return resources.host.bytes - on_host(resources);
+    return (resources.gpu_bytes > 0 ? resources.gpu_bytes : kBeyondAnyMachine) - on_gpu();
+  }
   [[nodiscard]] bool fits(const Resources& resources) const {
     return on_host(resources) <= resources.host.bytes && !gpu_too_small(resources);
   }
@@ -89,7 +101,7 @@ Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
   for (ResultPlan& result : plan.results) {
     // At worst every rank's chunk goes to one owner.
     const int senders = result.settings.share.count;
-    result.bytes = accumulator_bytes(plan, result, plan.chunk_rows * senders, world);
+    result.bytes = accumulator_bytes(result, plan.chunk_rows * senders);
     need.accumulators = std::min(need.accumulators + result.bytes, kBeyondAnyMachine);
 
     const std::vector<i64> shape = shape_of(result.workload);
@@ -134,11 +146,8 @@ Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
 }
 
 /// Lets each accumulator grow into the surplus, for values that span many decades.
-void share_out_surplus(RunPlan& plan, const Need& need) {
-  const Resources& resources = plan.resources;
-  if (runs_on_gpu() && resources.gpu_bytes == 0) return;
-  const i64 surplus =
-      runs_on_gpu() ? resources.gpu_bytes - need.on_gpu() : resources.host.bytes - need.on_host(resources);
+void share_out_surplus(RunPlan& plan, const Need& need, i64 surplus) {
+  if (runs_on_gpu() && plan.resources.gpu_bytes == 0) return;
   for (ResultPlan& result : plan.results) {
     const double by_size = static_cast<double>(result.bytes) / static_cast<double>(std::max<i64>(need.accumulators, 1));
     const double part = 0.9 * by_size + 0.1 / static_cast<double>(plan.results.size());
@@ -148,8 +157,6 @@ void share_out_surplus(RunPlan& plan, const Need& need) {
 
 ResultPlan plan_result(const ResultSpec& spec, i64 rows, int threads) {
   ResultPlan result{workload_of(spec), spec.settings, rows};
-  const char* schedule = std::getenv("SCATTER_SCHEDULE");
-  result.settings.gpu_schedule = schedule != nullptr && std::string_view(schedule) == "gpu";
   result.settings.threads = threads;
   try {
     validate(result.workload, result.settings);
@@ -164,16 +171,9 @@ ResultPlan plan_result(const ResultSpec& spec, i64 rows, int threads) {
 
 }  // namespace
 
-Type ResultPlan::dtype() const {
-  if (const auto* scatter = std::get_if<ScatterOptions>(&workload)) return scatter->dtype;
-  if (const auto* deposit = std::get_if<DepositOptions>(&workload)) return deposit->dtype;
-  const auto& histogram = std::get<HistogramOptions>(workload);
-  return histogram.weighted || histogram.statistic || histogram.normalize != Normalize::none ? Type::float64
-                                                                                             : Type::int64;
-}
-
 Resources measure_resources(const Job& job, int threads, const World& world) {
   Resources resources{threads, job.memory ? MemoryLimit{*job.memory, "`memory`"} : default_memory(world)};
+  if (const i64 room = address_space_room(); room < resources.host.bytes) resources.host = {room, "`ulimit -v`"};
   resources.host.bytes = world.combined(resources.host.bytes, Combine::min);
   // Code not yet paged in, stacks, HDF5's caches, and blocks on their way to a file or another rank.
   const i64 to_come = (world.size() > 1 ? 40 : 24) * kMiB + (job.report ? 32 * kMiB : 0) + threads * kMiB / 4;
@@ -186,28 +186,44 @@ void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vecto
                    const World& world) {
   plan.results.clear();
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    plan.results.push_back(plan_result(plan.job.results[k], rows[k], plan.resources.threads));
-    plan.results.back().settings.expected_rows = ceil_div(rows[k], world.size());
+    ResultPlan& result = plan.results.emplace_back(plan_result(plan.job.results[k], rows[k], plan.resources.threads));
+    result.settings.expected_rows = ceil_div(rows[k], world.size());
+    result.settings.saves_state = plan.stores_state;
+    note_forms(result, k, segments);
   }
   const Reading reading(segments);
   const i64 preferred = preferred_chunk(plan, reading, world);
+  const auto need_with = [&](i64 chunk_rows) {
+    plan.chunk_rows = chunk_rows;
+    return need_of(plan, reading, world);
+  };
 
   Need need;
   for (const i64 largest_replica : {largest_replica_for(reading, world), i64{0}}) {
     for (ResultPlan& result : plan.results) {
-      if (result.divided()) continue;
-      const bool replicate = mergeable(result.workload, result.settings) &&
-                             accumulator_bytes(plan, result, preferred, world) <= largest_replica;
-      if (world.combined(replicate ? 1 : 0, Combine::min) == 0) result.settings.share = {world.rank(), world.size()};
+      if (result.divided() || world.size() == 1) continue;
+      // Replicas are joined through their saved states.
+      const bool saves_anyway = std::exchange(result.settings.saves_state, true);
+      const bool replicate =
+          mergeable(result.workload, result.settings) && accumulator_bytes(result, preferred) <= largest_replica;
+      if (world.combined(replicate ? 1 : 0, Combine::min) == 1) continue;
+      result.settings.share = {world.rank(), world.size()};
+      result.settings.saves_state = saves_anyway;
+      // All rows may go to one owner.
+      result.settings.expected_rows = result.rows;
     }
-    for (plan.chunk_rows = preferred;; plan.chunk_rows /= 2) {
-      need = need_of(plan, reading, world);
-      if (need.fits(plan.resources)) {
-        plan.bytes_needed = need.on_host(plan.resources);
-        return share_out_surplus(plan, need);
-      }
-      if (plan.job.chunk_rows || plan.chunk_rows <= kSmallestChunk) break;
-    }
+    const i64 smallest = plan.job.chunk_rows ? preferred : std::min(preferred, kSmallestChunk);
+    need = need_with(smallest);
+    if (!need.fits(plan.resources)) continue;
+    // Larger chunks get half of the surplus at most. What they could use of that half is set aside even if a smaller
+    // chunk is chosen, so that the accumulators never get less from a larger limit.
+    const i64 surplus = need.surplus(plan.resources);
+    need = need_with(preferred);
+    const i64 kept = std::max(need.surplus(plan.resources), surplus / 2);
+    while (need.surplus(plan.resources) < kept || !need.fits(plan.resources))
+      need = need_with(std::max(plan.chunk_rows / 2, smallest));
+    plan.bytes_needed = need.on_host(plan.resources);
+    return share_out_surplus(plan, need, kept);
   }
   refuse(plan, need, world);
 }

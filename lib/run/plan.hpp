@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "input/input.hpp"
-#include "parallel/machine.hpp"
+#include "parallel/allowance.hpp"
 
 namespace scatter {
 
@@ -16,14 +16,13 @@ struct ResultPlan {
   Settings settings{};
   /// In the whole input.
   i64 rows = 0;
+  /// Weights and values like those of every segment, if they are all alike.
+  std::optional<Rows> like{};
   /// What its accumulators need on one rank.
   i64 bytes = 0;
 
   /// Whether each rank owns a slab. If not, each has all accumulators and they are summed at the end.
   [[nodiscard]] bool divided() const { return settings.share.count > 1; }
-
-  /// The type of the result's values.
-  [[nodiscard]] Type dtype() const;
 
   [[nodiscard]] bool wants_previous() const {
     const auto* scatter = std::get_if<ScatterOptions>(&workload);

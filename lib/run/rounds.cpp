@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "run/progress.hpp"
+
 namespace scatter {
 
 RowSpan span_of(const std::vector<Segment>& segments, const Share& shard) {
@@ -21,35 +23,30 @@ i64 rows_in(const std::vector<Segment>& segments, const RowSpan& span, std::size
   return rows;
 }
 
-Rounds::Rounds(const std::vector<Segment>& segments, const RowSpan& span, const RunPlan& plan, const World& world)
-    : segments_(segments),
-      world_(world),
-      position_(span.begin),
-      end_(span.end),
-      chunk_rows_(plan.chunk_rows),
-      align_(!plan.job.chunk_rows) {}
-
-Chunk Rounds::next() {
-  Chunk own;
-  for (int rank = 0; rank < world_.size() && !done(); ++rank) {
-    const Chunk chunk = next_chunk();
-    if (rank == world_.rank()) own = chunk;
+i64 run_pass(const Pass& pass, const std::vector<Segment>& segments, const RunPlan& plan, const World& world) {
+  const bool shown = pass.activity != nullptr;
+  Progress progress(shown ? pass.activity : "", "rows", pass.span.end - pass.span.begin, shown);
+  i64 position = pass.span.begin, segment_begin = 0;
+  std::size_t index = 0;
+  const auto next_chunk = [&] {
+    while (position >= segment_begin + segments[index].rows) segment_begin += segments[index++].rows;
+    const i64 first = position - segment_begin, stored = segments[index].chunk_rows;
+    const i64 limit = std::min(segments[index].rows, pass.span.end - segment_begin);
+    i64 last = std::min(first + plan.chunk_rows, limit);
+    // Ending where a stored chunk ends spares the next reader from inflating it again.
+    if (!plan.job.chunk_rows && last < limit && stored > 0 && last - last % stored > first) last -= last % stored;
+    position += last - first;
+    return Chunk{index, first, last - first};
+  };
+  for (bool goes_on = true; goes_on && position < pass.span.end; progress.update(position - pass.span.begin)) {
+    Chunk own;
+    for (int rank = 0; rank < world.size() && position < pass.span.end; ++rank) {
+      const Chunk chunk = next_chunk();
+      if (rank == world.rank()) own = chunk;
+    }
+    goes_on = pass.visit(own, position);
   }
-  return own;
-}
-
-Chunk Rounds::next_chunk() {
-  while (position_ >= segment_begin_ + segments_[segment_].rows) segment_begin_ += segments_[segment_++].rows;
-  const Segment& segment = segments_[segment_];
-  const i64 first = position_ - segment_begin_;
-  const i64 limit = std::min(segment.rows, end_ - segment_begin_);
-  i64 last = std::min(first + chunk_rows_, limit);
-  // Ending where a stored chunk ends spares the next reader from inflating it again.
-  if (align_ && last < limit && segment.chunk_rows > 0 && last - last % segment.chunk_rows > first) {
-    last -= last % segment.chunk_rows;
-  }
-  position_ += last - first;
-  return {segment_, first, last - first};
+  return position;
 }
 
 }  // namespace scatter

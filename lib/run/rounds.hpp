@@ -1,6 +1,7 @@
-// The walk through the input. In each round, rank r takes the r-th of the next chunks.
+// A pass over the input. In each round, rank r takes the r-th of the next chunks.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "run/plan.hpp"
@@ -26,26 +27,16 @@ struct Chunk {
   i64 count = 0;
 };
 
-class Rounds {
- public:
-  Rounds(const std::vector<Segment>& segments, const RowSpan& span, const RunPlan& plan, const World& world);
-
-  [[nodiscard]] bool done() const { return position_ == end_; }
-  /// All rows before it have been handed out.
-  [[nodiscard]] i64 position() const { return position_; }
-
-  /// This rank's chunk of the next round.
-  Chunk next();
-
- private:
-  Chunk next_chunk();
-
-  const std::vector<Segment>& segments_;
-  const World& world_;
-  i64 position_, end_, chunk_rows_;
-  bool align_;
-  std::size_t segment_ = 0;
-  i64 segment_begin_ = 0;
+struct Pass {
+  /// What the progress line calls it; null for no line.
+  const char* activity;
+  RowSpan span;
+  /// Takes this rank's chunk of each round, and the position up to which rows have been handed out. Returning false
+  /// ends the pass, and all ranks must do so in the same round.
+  std::function<bool(const Chunk& chunk, i64 position)> visit;
 };
+
+/// Returns the position reached.
+i64 run_pass(const Pass& pass, const std::vector<Segment>& segments, const RunPlan& plan, const World& world);
 
 }  // namespace scatter

@@ -7,9 +7,9 @@
 #include "run/feeder.hpp"
 #include "run/prepare.hpp"
 #include "run/previous_log.hpp"
-#include "run/progress.hpp"
 #include "run/publish.hpp"
 #include "run/signals.hpp"
+#include "run/stopwatch.hpp"
 
 namespace scatter {
 namespace {
@@ -62,25 +62,25 @@ class Run {
       feeder.start();
     }
 
-    Rounds rounds(prepared_.input.segments(), {prepared_.start, prepared_.span.end}, plan_, world_);
-    Progress progress("accumulating", "rows", prepared_.span.end - prepared_.start, options_.show_progress);
-    for (Stopwatch unsaved; !rounds.done();) {
-      feeder.feed(rounds.next());
-      progress.update(rounds.position() - prepared_.start);
+    Stopwatch unsaved;
+    const auto feed = [&](const Chunk& chunk, i64 position) {
+      feeder.feed(chunk);
       // Asked even without checkpoints, because this is also where ranks learn of each other's failures.
       const i64 pause = world_.combined(pause_wanted(unsaved), Combine::max);
-      if (pause == kNone || rounds.done()) continue;
+      if (pause == kNone || position == prepared_.span.end) return true;
       feeder.wait();
       if (world_.is_root() && prepared_.checkpoint_is_foreign()) {
         throw Error(prepared_.checkpoint.string() +
                     " was written by another job while this one ran. Give each job a checkpoint of its own");
       }
-      save(prepared_.checkpoint, "checkpoint", rounds.position());
-      if (pause == kSaveAndStop) break;
+      save(prepared_.checkpoint, "checkpoint", position);
       unsaved = {};
-    }
+      return pause != kSaveAndStop;
+    };
+    const Pass pass{options_.show_progress ? "accumulating" : nullptr, {prepared_.start, prepared_.span.end}, feed};
+    const i64 reached = run_pass(pass, prepared_.input.segments(), plan_, world_);
     feeder.wait();
-    return rounds.position();
+    return reached;
   }
 
   [[nodiscard]] Pause pause_wanted(const Stopwatch& unsaved) const {

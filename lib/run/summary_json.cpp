@@ -55,7 +55,7 @@ std::string summary_json(const Outcome& outcome) {
     result["kind"] = kind_name(spec);
     result["strategy"] = name_of(spec.settings.strategy);
     result["shape"] = shape_of(planned.workload);
-    result["dtype"] = name_of(planned.dtype());
+    result["dtype"] = name_of(dtype_of(planned.workload));
     result["rows"] = planned.rows;
     result["memory_needed"] = planned.bytes;
     result["divided"] = planned.divided();

@@ -27,7 +27,7 @@ std::string heading(const ResultSpec& spec, const ResultPlan& plan) {
   std::string shape;
   for (const i64 extent : shape_of(plan.workload)) shape += (shape.empty() ? "" : " x ") + std::to_string(extent);
   return fmt::format("{}: {} of {} into {} {}, {}\n", spec.name, kind_name(spec), counted(plan.rows, "row"), shape,
-                     name_of(plan.dtype()), name_of(spec.settings.strategy));
+                     name_of(dtype_of(plan.workload)), name_of(spec.settings.strategy));
 }
 
 std::string losses(const Counts& counts, const ResultSpec& spec) {

@@ -1,24 +1,26 @@
 // `atomic` and `cas-loop`: every update goes straight to the output.
 #include "arithmetic/atomics.hpp"
-#include "mapping/points.hpp"
+#include "mapping/updates.hpp"
 #include "strategies/in_place.hpp"
 
 namespace scatter {
 namespace {
 
-template <class T>
+template <class T, class OneMap>
 struct AtomicKernel {
-  Source source;
+  OneMap map;
+  Layout layout;
+  Batch batch;
   Op op;
   bool by_cas;
   T* cells;
   T* previous;
 
-  KOKKOS_FUNCTION void operator()(int lane, i64 first, int n) const {
+  KOKKOS_FUNCTION void operator()(Strip strip) const {
     T* const out = cells;
     T* const seen = previous;
     const bool loops = by_cas;
-    for_each_term<T>(op, source, WholeOutput{}, lane, first, n,
+    for_each_term<T>(op, map, layout, WholeOutput{}, batch, strip,
                      [=](auto definition, i64 cell, T value, T operand, i64 number) {
                        // An add whose result is not used is a cheaper instruction on a GPU.
                        if (std::is_same_v<decltype(definition), op::Add> && !loops && seen == nullptr) {
@@ -37,9 +39,12 @@ class AtomicEngine final : public InPlaceEngine {
   AtomicEngine(const Context& context, const Recipe& recipe, bool by_cas)
       : InPlaceEngine(context, recipe), by_cas_(by_cas) {}
 
-  void add(const Source& rows, std::byte* previous) override {
-    for_each_batch(context_, by_cas_ ? "scatter::cas_loop" : "scatter::atomic", rows.rows,
-                   AtomicKernel<T>{rows, recipe_.op, by_cas_, cells<T>(), reinterpret_cast<T*>(previous)});
+  void add(const Batch& rows, std::byte* previous) override {
+    with_map<T>(recipe_.map, [&]<class OneMap>(const OneMap& map) {
+      for_each_strip(context_, by_cas_ ? "scatter::cas_loop" : "scatter::atomic", rows.rows,
+                     AtomicKernel<T, OneMap>{map, recipe_.layout, rows, recipe_.op, by_cas_, cells<T>(),
+                                             reinterpret_cast<T*>(previous)});
+    });
   }
 
   [[nodiscard]] std::string variant() const override {
@@ -58,7 +63,7 @@ std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
   return make_typed<AtomicEngine>(context, recipe, ByCas);
 }
 
-i64 no_extra_bytes(const Schedule&, const Recipe&, i64, i64) { return 0; }
+i64 no_extra_bytes(const Schedule&, const Recipe&, const Demand&) { return 0; }
 
 }  // namespace
 

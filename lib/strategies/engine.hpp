@@ -7,13 +7,14 @@
 #include <string>
 
 #include "core/launch.hpp"
-#include "mapping/source.hpp"
+#include "mapping/maps.hpp"
 
 namespace scatter {
 
+/// What an engine computes.
 struct Recipe {
-  /// Every batch looks like this, with columns filled in.
-  Source source;
+  Map map;
+  Layout layout;
   Op op = Op::add;
   Type type = Type::float64;
   bool previous = false;
@@ -21,11 +22,22 @@ struct Recipe {
   bool moments = false;
   /// A step of the op whose result does not fit `type` is an error.
   bool checks_overflow = false;
+  /// As in Settings.
   i64 expected_rows = 0;
+  bool saves_state = false;
+  /// What the engine may hold besides its output.
+  i64 memory = kNoLimit;
 
   /// Whether only totals matter, which `exact` keeps in limbs.
   [[nodiscard]] bool is_sum() const { return op == Op::add && !previous; }
-  [[nodiscard]] i64 output_bytes() const { return source.layout.cells() * size_of(type); }
+  [[nodiscard]] i64 output_bytes() const { return layout.cells() * size_of(type); }
+};
+
+/// The rows that an engine is planned for: how many, how many at a time, and columns like theirs.
+struct Demand {
+  i64 rows, batch_rows;
+  int key_count;
+  Payload payload;
 };
 
 using PieceSink = std::function<void(const Piece&)>;
@@ -34,10 +46,10 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  /// The rows of `slots` are the starting values of the first field.
-  virtual void start_from(const Source& slots) = 0;
+  /// The batch has no keys, and holds the starting values of the first field.
+  virtual void start_from(const Batch& initial) = 0;
   /// `previous` gets one value for each row and channel, if the recipe asks for it.
-  virtual void add(const Source& rows, std::byte* previous) = 0;
+  virtual void add(const Batch& rows, std::byte* previous) = 0;
   /// The cells of the recipe's layout. The engine is then as after `reset`.
   virtual std::shared_ptr<std::byte> finish() = 0;
   virtual void reset() = 0;
@@ -53,8 +65,8 @@ struct StrategyEntry {
   std::unique_ptr<Engine> (*make)(const Context&, const Recipe&);
   /// Why the strategy cannot do this, or nothing.
   std::string (*obstacle)(const Recipe&);
-  /// Bytes besides the output, for `rows` rows added `batch` at a time.
-  i64 (*extra_bytes)(const Schedule&, const Recipe&, i64 rows, i64 batch);
+  /// The least that it needs besides the output.
+  i64 (*extra_bytes)(const Schedule&, const Recipe&, const Demand&);
 };
 
 const StrategyEntry& entry_of(Strategy strategy);
@@ -67,6 +79,16 @@ inline std::string no_obstacle(const Recipe& /*recipe*/) { return {}; }
 
 /// What keeps strategies that combine partial results from a recipe.
 std::string obstacle_to_partial_results(const Recipe& recipe);
+
+/// The most words in a saved piece.
+inline constexpr i64 kPieceWords = i64{1} << 17;
+
+/// Fills `words` with each plane of a channel in turn, from slot `first` on, and calls `emit` with its exponent.
+using PlaneReader =
+    std::function<void(int channel, i64 first, std::span<i64> words, const std::function<void(i64)>& emit)>;
+
+/// Hands out a state in pieces. Those of sums can leave out the zeros at their ends.
+void save_pieces(const Layout& layout, bool trim_zeros, const PlaneReader& read, const PieceSink& sink);
 
 [[noreturn]] void throw_overflow(Type type);
 

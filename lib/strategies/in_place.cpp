@@ -1,18 +1,16 @@
 #include "strategies/in_place.hpp"
 
-#include "mapping/points.hpp"
+#include "mapping/updates.hpp"
 
 namespace scatter {
 namespace {
 
-constexpr i64 kPieceWords = i64{1} << 18;
-
 template <class T>
-void assign_rows(const Context& context, const Source& source, T* cells) {
-  for_each_batch(
-      context, "scatter::start_from", source.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
-        for_each_slot_term<T>(op::Assign{}, source, WholeOutput{}, lane, first, n,
-                              [&](op::Assign, i64 cell, T value, T, i64) { cells[cell] = value; });
+void assign_rows(const Context& context, const IndexMap& map, const Layout& layout, const Batch& initial, T* cells) {
+  for_each_strip(
+      context, "scatter::start_from", initial.rows, KOKKOS_LAMBDA(Strip strip) {
+        for_each_term<T>(op::Assign{}, map, layout, WholeOutput{}, initial, strip,
+                         [&](op::Assign, i64 cell, T value, T, i64) { cells[cell] = value; });
       });
 }
 
@@ -45,7 +43,7 @@ std::byte* InPlaceEngine::start() {
   if (!started_) {
     context_.reserve<std::byte>(output_, "the result", recipe_.output_bytes());
     with_type(recipe_.type, [&]<class T>(T) {
-      fill(context_, output_.data<T>(), recipe_.source.layout.cells(), identity_of<T>(recipe_.op));
+      fill(context_, output_.data<T>(), recipe_.layout.cells(), identity_of<T>(recipe_.op));
     });
     if (recipe_.checks_overflow) overflow_ = Flag(context_, overflow_word_);
     started_ = true;
@@ -59,40 +57,41 @@ void InPlaceEngine::complete_output() {
   if (overflow_.is_raised(context_)) throw_overflow(recipe_.type);
 }
 
-void InPlaceEngine::start_from(const Source& slots) {
-  with_type(recipe_.type, [&]<class T>(T) { assign_rows(context_, slots, cells<T>()); });
+void InPlaceEngine::start_from(const Batch& initial) {
+  with_type(recipe_.type, [&]<class T>(T) {
+    assign_rows(context_, std::get<IndexMap>(recipe_.map), recipe_.layout.first_field(), initial, cells<T>());
+  });
 }
 
 std::shared_ptr<std::byte> InPlaceEngine::finish() {
   complete_output();
   // Inexact sums promise no bits, and are spared the pass.
   if (recipe_.op != Op::add && recipe_.type == Type::float32)
-    unify_nans(context_, cells<float>(), recipe_.source.layout.cells());
+    unify_nans(context_, cells<float>(), recipe_.layout.cells());
   if (recipe_.op != Op::add && recipe_.type == Type::float64)
-    unify_nans(context_, cells<double>(), recipe_.source.layout.cells());
+    unify_nans(context_, cells<double>(), recipe_.layout.cells());
   reset();
-  return output_.share();
+  return output_.handle();
 }
 
 void InPlaceEngine::save(const PieceSink& sink) {
   complete_output();
-  const Layout& layout = recipe_.source.layout;
   Buffer staging;
-  i64* words = context_.reserve<i64>(staging, "saving", std::min(kPieceWords, layout.slots));
-  for (int c = 0; c < layout.channels; ++c) {
-    const Channel channel = layout.channel(c);
-    for (i64 first = 0; first < layout.slots; first += kPieceWords) {
-      const i64 count = std::min(kPieceWords, layout.slots - first);
-      with_type(recipe_.type, [&]<class T>(T) {
-        to_words(context_, cells<T>() + channel.offset + first * channel.stride, channel.stride, count, words);
-      });
-      sink({.channel = c, .first = first, .words = context_.download(words, count)});
-    }
-  }
+  const PlaneReader read = [&](int c, i64 first, std::span<i64> words, const auto& emit) {
+    const Channel channel = recipe_.layout.channel(c);
+    const i64 count = std::ssize(words);
+    i64* const packed = context_.reserve<i64>(staging, "saving", count);
+    with_type(recipe_.type, [&]<class T>(T) {
+      to_words(context_, cells<T>() + channel.offset + first * channel.stride, channel.stride, count, packed);
+    });
+    copy_to_host(context_.space, words.data(), packed, 8 * count);
+    emit(0);
+  };
+  save_pieces(recipe_.layout, false, read, sink);
 }
 
 void InPlaceEngine::load(const Piece& piece) {
-  const Channel channel = recipe_.source.layout.channel(static_cast<int>(piece.channel));
+  const Channel channel = recipe_.layout.channel(static_cast<int>(piece.channel));
   // A state that depends on order is only ever restored, never joined to another.
   const bool joins = traits_of(recipe_.op).commutes && recipe_.op != Op::add;
   const Op combine = joins ? recipe_.op : Op::assign;

@@ -9,7 +9,7 @@ class InPlaceEngine : public Engine {
  public:
   InPlaceEngine(Context context, const Recipe& recipe) : context_(std::move(context)), recipe_(recipe) {}
 
-  void start_from(const Source& slots) override;
+  void start_from(const Batch& initial) override;
   std::shared_ptr<std::byte> finish() override;
   void reset() override { started_ = false; }
   void save(const PieceSink& sink) override;

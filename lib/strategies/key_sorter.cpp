@@ -36,7 +36,7 @@ void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int
 
 const u64* KeySorter::sort(const Context& context, i64 count, int item_bits, int key_bits) {
   u64* keys = keys_.data<u64>();
-  if (context.gpu_schedule) {
+  if (context.on_device()) {
     require_all_threads();
     const AllThreadsRun all_threads;
     context.space.fence();
@@ -45,6 +45,7 @@ const u64* KeySorter::sort(const Context& context, i64 count, int item_bits, int
     return keys;
   }
   u64* spare = context.reserve<u64>(spare_, "sort keys", count);
+  // The counters of 11 bits fit a first-level cache.
   const auto passes = static_cast<int>(ceil_div(key_bits, 11));
   for (int pass = 0; pass < passes; ++pass) {
     const int done = key_bits * pass / passes;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/names.hpp"
-#include "mapping/points.hpp"
+#include "mapping/updates.hpp"
 #include "strategies/in_place.hpp"
 
 namespace scatter {
@@ -16,12 +16,26 @@ i64 copy_bytes(const Recipe& recipe) { return kOnGpu ? 0 : recipe.output_bytes()
 template <class T, class Reduction>
 using Copies = kx::ScatterView<T*, Kokkos::LayoutRight, Exec, Reduction>;
 
+template <class T, class Definition, class Reduction, class OneMap>
+struct ScatterViewKernel {
+  OneMap map;
+  Layout layout;
+  Batch batch;
+  Copies<T, Reduction> copies;
+
+  KOKKOS_FUNCTION void operator()(Strip strip) const {
+    auto access = copies.access();
+    for_each_term<T>(Definition{}, map, layout, WholeOutput{}, batch, strip,
+                     [&](auto, i64 cell, T value, T, i64) { access(cell).update(value); });
+  }
+};
+
 template <class T, class Definition, class Reduction>
 class ScatterViewEngine final : public InPlaceEngine {
  public:
   using InPlaceEngine::InPlaceEngine;
 
-  void add(const Source& rows, std::byte* /*previous*/) override {
+  void add(const Batch& rows, std::byte* /*previous*/) override {
     require_all_threads();
     if (!copies_) {
       const AllThreadsRun all_threads;
@@ -31,17 +45,10 @@ class ScatterViewEngine final : public InPlaceEngine {
       copies_.emplace(target);
       Kokkos::fence();
     }
-    const Copies<T, Reduction> copies = *copies_;
-    for_each_batch(
-        context_, "scatter::scatterview", rows.rows,
-        KOKKOS_LAMBDA(int lane, i64 first, int n) { update(rows, copies, lane, first, n); });
-  }
-
-  SCATTER_INLINE static void update(const Source& rows, const Copies<T, Reduction>& copies, int lane, i64 first,
-                                    int n) {
-    auto access = copies.access();
-    for_each_term<T>(Definition{}, rows, WholeOutput{}, lane, first, n,
-                     [&](Definition, i64 cell, T value, T, i64) { access(cell).update(value); });
+    with_map<T>(recipe_.map, [&]<class OneMap>(const OneMap& map) {
+      for_each_strip(context_, "scatter::scatterview", rows.rows,
+                     ScatterViewKernel<T, Definition, Reduction, OneMap>{map, recipe_.layout, rows, *copies_});
+    });
   }
 
   void reset() override {
@@ -55,7 +62,7 @@ class ScatterViewEngine final : public InPlaceEngine {
   }
 
  private:
-  auto output() { return Kokkos::View<T*, Kokkos::LayoutRight, Exec>(cells<T>(), recipe_.source.layout.cells()); }
+  auto output() { return Kokkos::View<T*, Kokkos::LayoutRight, Exec>(cells<T>(), recipe_.layout.cells()); }
 
   // The copies live across batches and are dropped whole. `reset()` on a view that is not duplicated
   // would erase the output.
@@ -99,7 +106,7 @@ std::string obstacle(const Recipe& recipe) {
   return obstacle_to_partial_results(recipe);
 }
 
-i64 extra_bytes(const Schedule&, const Recipe& recipe, i64, i64) { return copy_bytes(recipe); }
+i64 extra_bytes(const Schedule&, const Recipe& recipe, const Demand&) { return copy_bytes(recipe); }
 
 }  // namespace
 

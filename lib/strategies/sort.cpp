@@ -1,17 +1,22 @@
 // `sort`: a stable sort of the terms by cell, then one thread for each run. A run starts from its
 // cell's value, so the bits are those of a serial loop however the rows are cut into batches.
-#include "mapping/points.hpp"
+#include "mapping/updates.hpp"
 #include "strategies/in_place.hpp"
 #include "strategies/key_sorter.hpp"
 
 namespace scatter {
 namespace {
 
-/// Terms in one sort: on a CPU, as many as the last cache holds.
-constexpr int kTermBits = kOnGpu ? 24 : 20;
+/// The bits of a key that number its term.
+constexpr int kTermBits = kOnGpu ? 24 : 21;
 
-i64 terms_per_row(const Source& source) { return i64{source.layout.channels} * source.grid.stencil_points(); }
-i64 rows_per_sort(const Source& source) { return (i64{1} << kTermBits) / terms_per_row(source); }
+i64 terms_per_row(const Recipe& recipe) { return i64{recipe.layout.channels} * points_per_row(recipe.map); }
+
+/// On a CPU, the terms of one sort fill the shared cache, at 32 bytes each.
+i64 rows_per_sort(const Schedule& schedule, const Recipe& recipe) {
+  const i64 terms = std::min(i64{1} << kTermBits, kOnGpu ? kNoLimit : schedule.machine.shared_cache / 32);
+  return std::max<i64>(terms / terms_per_row(recipe), 1);
+}
 
 template <class T>
 struct Terms {
@@ -19,14 +24,14 @@ struct Terms {
   T* operands;
 };
 
-template <class T>
-void list_terms(const Context& context, const Source& source, u64* keys, Terms<T> terms) {
-  const i64 per_row = terms_per_row(source);
-  const u64 no_cell = static_cast<u64>(source.layout.cells()) << kTermBits;
-  for_each_batch(
-      context, "scatter::sort::terms", source.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
-        for (i64 k = first * per_row; k < (first + n) * per_row; ++k) keys[k] = no_cell;
-        for_each_term<T>(op::Add{}, source, WholeOutput{}, lane, first, n,
+template <class T, class OneMap>
+void list_terms(const Context& context, const OneMap& map, const Layout& layout, const Batch& batch, i64 per_row,
+                u64* keys, Terms<T> terms) {
+  const u64 no_cell = static_cast<u64>(layout.cells()) << kTermBits;
+  for_each_strip(
+      context, "scatter::sort::terms", batch.rows, KOKKOS_LAMBDA(Strip strip) {
+        for (i64 k = strip.first * per_row; k < (strip.first + strip.n) * per_row; ++k) keys[k] = no_cell;
+        for_each_term<T>(op::Add{}, map, layout, WholeOutput{}, batch, strip,
                          [=](op::Add, i64 cell, T value, T operand, i64 number) {
                            keys[number] = static_cast<u64>(cell) << kTermBits | static_cast<u64>(number);
                            terms.values[number] = value;
@@ -46,8 +51,9 @@ struct ReduceRuns {
   T* previous;
   Flag overflow;
 
-  /// Reduces the runs that start in the batch, wherever they end.
-  KOKKOS_FUNCTION void operator()(int /*lane*/, i64 first, int n) const {
+  /// Reduces the runs that start in the strip, wherever they end.
+  KOKKOS_FUNCTION void operator()(Strip strip) const {
+    const i64 first = strip.first, n = strip.n;
     with_op<T>(op, [&](auto definition) {
       i64 k = first;
       while (k > 0 && k < first + n && keys[k] >> kTermBits == keys[first - 1] >> kTermBits) ++k;
@@ -73,25 +79,28 @@ class SortEngine final : public InPlaceEngine {
  public:
   using InPlaceEngine::InPlaceEngine;
 
-  void add(const Source& rows, std::byte* previous) override {
-    const i64 step = rows_per_sort(rows), all_cells = rows.layout.cells();
+  void add(const Batch& rows, std::byte* previous) override {
+    const i64 step = rows_per_sort(context_, recipe_), all_cells = recipe_.layout.cells(),
+              per_row = terms_per_row(recipe_);
     for (i64 first = 0; first < rows.rows; first += step) {
-      const Source part = rows.slice(first, std::min(step, rows.rows - first));
-      const i64 count = part.rows * terms_per_row(rows);
+      const Batch part = rows.slice(first, std::min(step, rows.rows - first));
+      const i64 count = part.rows * per_row;
       const Terms<T> terms{
           context_.template reserve<T>(values_, "terms to sort", count),
-          rows.operand.present() ? context_.template reserve<T>(operands_, "terms to sort", count) : nullptr};
-      list_terms(context_, part, sorter_.keys(context_, count), terms);
+          rows.payload.operand.present() ? context_.template reserve<T>(operands_, "terms to sort", count) : nullptr};
+      with_map<T>(recipe_.map, [&](const auto& map) {
+        list_terms(context_, map, recipe_.layout, part, per_row, sorter_.keys(context_, count), terms);
+      });
       const u64* keys = sorter_.sort(context_, count, kTermBits, bits_for(all_cells));
-      T* seen = previous != nullptr ? reinterpret_cast<T*>(previous) + first * rows.layout.channels : nullptr;
-      for_each_batch(
+      T* seen = previous != nullptr ? reinterpret_cast<T*>(previous) + first * recipe_.layout.channels : nullptr;
+      for_each_strip(
           context_, "scatter::sort::reduce", count,
           ReduceRuns<T>{recipe_.op, keys, count, terms, cells<T>(), static_cast<u64>(all_cells), seen, overflow_});
     }
   }
 
   [[nodiscard]] std::string variant() const override {
-    return context_.gpu_schedule ? "Kokkos::sort, then runs" : "radix sort, then runs";
+    return context_.on_device() ? "Kokkos::sort, then runs" : "radix sort, then runs";
   }
 
  private:
@@ -99,8 +108,8 @@ class SortEngine final : public InPlaceEngine {
   Buffer values_, operands_;
 };
 
-i64 extra_bytes(const Schedule&, const Recipe& recipe, i64, i64 batch) {
-  return std::min(batch, rows_per_sort(recipe.source)) * terms_per_row(recipe.source) *
+i64 extra_bytes(const Schedule& schedule, const Recipe& recipe, const Demand& demand) {
+  return std::min(demand.batch_rows, rows_per_sort(schedule, recipe)) * terms_per_row(recipe) *
          (KeySorter::kBytesPerKey + i64{2} * size_of(recipe.type));
 }
 

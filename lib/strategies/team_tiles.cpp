@@ -3,21 +3,16 @@
 namespace scatter {
 namespace {
 
-void list_tiles(const Context& context, const Source& source, const Tiling& tiling, u64* keys) {
-  for_each_batch(
-      context, "scatter::bin::tiles", source.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
+template <class OneMap>
+void list_tiles(const Context& context, const OneMap& map, const Batch& batch, const Tiling& tiling, u64* keys) {
+  for_each_strip(
+      context, "scatter::bin::tiles", batch.rows, KOKKOS_LAMBDA(Strip strip) {
+        typename OneMap::Places located;
         TilePlaces places;
-        if (source.spreads()) {
-          Stencils stencils;
-          locate_stencils(source, lane, first, n, stencils);
-          place_in_tiles(tiling, stencils, n, places);
-        } else {
-          Slots slots;
-          locate_slots(source, lane, first, n, slots);
-          place_in_tiles(tiling, slots.slot, n, places);
-        }
-        for (int i = 0; i < n; ++i)
-          keys[first + i] = static_cast<u64>(places.tile[i]) << BinnedRows::kRowBits | static_cast<u64>(first + i);
+        locate(map, batch, strip, located);
+        place_in_tiles(tiling, located, strip.n, places);
+        for (i64 i = 0, row = strip.first; i < strip.n; ++i, ++row)
+          keys[row] = static_cast<u64>(places.tile[i]) << BinnedRows::kRowBits | static_cast<u64>(row);
       });
 }
 
@@ -33,10 +28,10 @@ struct Moves {
 };
 
 template <class Word>
-SCATTER_INLINE void move_rows(const Move& move, const u64* keys, i64 first, int n) {
+SCATTER_INLINE void move_rows(const Move& move, const u64* keys, const Strip& strip) {
   const Column from = move.from;
   Word* const to = reinterpret_cast<Word*>(move.to);
-  for (i64 i = first; i < first + n; ++i) {
+  for (i64 i = strip.first; i < strip.first + strip.n; ++i) {
     const std::byte* row = from.data + static_cast<u32>(keys[i]) * from.row_stride;
     for (int c = 0; c < from.components; ++c)
       to[i * from.components + c] = read_unaligned<Word>(row + c * from.component_stride);
@@ -44,13 +39,13 @@ SCATTER_INLINE void move_rows(const Move& move, const u64* keys, i64 first, int 
 }
 
 void move_columns(const Context& context, const Moves& moves, const u64* keys, i64 rows) {
-  for_each_batch(
-      context, "scatter::bin::move", rows, KOKKOS_LAMBDA(int, i64 first, int n) {
+  for_each_strip(
+      context, "scatter::bin::move", rows, KOKKOS_LAMBDA(Strip strip) {
         for (int k = 0; k < moves.count; ++k) {
           if (size_of(moves.of[k].from.type) == 4)
-            move_rows<u32>(moves.of[k], keys, first, n);
+            move_rows<u32>(moves.of[k], keys, strip);
           else
-            move_rows<u64>(moves.of[k], keys, first, n);
+            move_rows<u64>(moves.of[k], keys, strip);
         }
       });
 }
@@ -61,20 +56,19 @@ i64 packed_bytes(const Column& column) {
 
 }  // namespace
 
-BinnedRows RowBinner::bin(const Context& context, const Source& rows, const Tiling& tiling) {
+BinnedRows RowBinner::bin(const Context& context, const Map& map, const Batch& rows, const Tiling& tiling) {
   if (tiling.tiles == 1) return {rows};
-  list_tiles(context, rows, tiling, sorter_.keys(context, rows.rows));
+  with_map(map, [&](const auto& one) { list_tiles(context, one, rows, tiling, sorter_.keys(context, rows.rows)); });
   BinnedRows binned{rows, sorter_.sort(context, rows.rows, BinnedRows::kRowBits, bits_for(tiling.tiles))};
   // Rows have been counted, and those that take no part are now last.
-  binned.source.tally = {};
-  binned.source.cut_count = 0;
-  binned.source.missing = {};
+  binned.batch.tally = {};
+  binned.batch.filter = {};
 
   i64 bytes = 0;
-  binned.source.for_each_array([&](const Column& column) { bytes += packed_bytes(column); });
+  binned.batch.for_each_array([&](const Column& column) { bytes += packed_bytes(column); });
   std::byte* next = context.reserve<std::byte>(columns_, "binned rows", bytes);
   Moves moves;
-  binned.source.for_each_array([&](Column& column) {
+  binned.batch.for_each_array([&](Column& column) {
     moves.of[moves.count++] = {column, next};
     column = Column(next, column.type, column.rows, column.components);
     next += packed_bytes(column);
@@ -83,9 +77,9 @@ BinnedRows RowBinner::bin(const Context& context, const Source& rows, const Tili
   return binned;
 }
 
-i64 RowBinner::bytes_for(const Source& source, i64 batch) {
-  return std::min(batch, BinnedRows::kMostRows) *
-         (KeySorter::kBytesPerKey + i64{8} * (source.key_count + source.layout.channels + 1));
+i64 RowBinner::bytes_for(const Layout& layout, const Demand& demand) {
+  return std::min(demand.batch_rows, BinnedRows::kMostRows) *
+         (KeySorter::kBytesPerKey + i64{8} * (demand.key_count + layout.channels + 1));
 }
 
 }  // namespace scatter

@@ -1,21 +1,24 @@
-// Teams that accumulate one tile at a time in scratch memory. `tiled` and the GPU schedule of `exact`
+// Teams that accumulate one tile at a time in scratch memory. `tiled` and `exact` on a device
 // differ only in what a scratch cell holds.
 #pragma once
 
-#include "mapping/points.hpp"
+#include "mapping/updates.hpp"
+#include "strategies/engine.hpp"
 #include "strategies/key_sorter.hpp"
 
 namespace scatter {
 
-/// Scratch bytes for one tile: a GPU's shared memory, or a part of a CPU's second cache.
-constexpr i64 scratch_bytes(bool gpu_schedule) { return gpu_schedule ? 40 * kKiB : 256 * kKiB; }
+/// Scratch bytes for one tile: a GPU's shared memory, or a part of a core's cache.
+inline i64 scratch_bytes(const Schedule& schedule) {
+  return schedule.on_device() ? 40 * kKiB : std::max(schedule.machine.core_cache / 4, 256 * kKiB);
+}
 
 /// Rows in the order of their tiles.
 struct BinnedRows {
   static constexpr int kRowBits = 32;
   static constexpr i64 kMostRows = i64{1} << (kOnGpu ? 27 : 22);
 
-  Source source;
+  Batch batch;
   const u64* keys = nullptr;  ///< null if there is one tile
 
   [[nodiscard]] SCATTER_INLINE i64 tile_of(i64 row) const {
@@ -39,9 +42,9 @@ struct BinnedRows {
 class RowBinner {
  public:
   /// Sorts at most BinnedRows::kMostRows rows. The result is valid until the next call.
-  BinnedRows bin(const Context& context, const Source& rows, const Tiling& tiling);
+  BinnedRows bin(const Context& context, const Map& map, const Batch& rows, const Tiling& tiling);
 
-  static i64 bytes_for(const Source& source, i64 batch);
+  static i64 bytes_for(const Layout& layout, const Demand& demand);
 
  private:
   KeySorter sorter_;
@@ -50,8 +53,8 @@ class RowBinner {
 
 /// `Cells` has a type Word, `words` of them for each cell of a tile, and three steps:
 ///   Word empty()
-///   void add(source, tiling, tile, scratch, lane, first, n)
-///   void flush(source, tiling, tile, scratch, cell)
+///   void add(batch, strip, tiling, tile, scratch)
+///   void flush(tiling, tile, scratch, cell)
 template <class Cells>
 struct TeamTileKernel {
   using Word = typename Cells::Word;
@@ -71,21 +74,21 @@ struct TeamTileKernel {
 #endif
     const auto tile_cells = static_cast<int>(tiling.cells);
     Word* const scratch = Scratch(team.team_scratch(int{kLevel}), tile_cells * cells.words).data();
-    const i64 last = lesser(rows.source.rows, (team.league_rank() + 1) * rows_per_team);
-    const int lane = team.league_rank() % kGpuLanes;
+    const i64 last = lesser(rows.batch.rows, (team.league_rank() + 1) * rows_per_team);
+    const int counter_set = team.league_rank() % kDeviceCounterSets;
     for (i64 first = team.league_rank() * rows_per_team; first < last && rows.tile_of(first) < tiling.tiles;) {
       const TileIndex tile = tiling.index_of(rows.tile_of(first));
       const i64 end = rows.end_of_tile(first, last);
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile_cells * cells.words),
                            [&](int word) { scratch[word] = cells.empty(); });
       team.team_barrier();
-      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, ceil_div(end - first, kBatch)), [&](i64 batch) {
-        const i64 start = first + batch * kBatch;
-        cells.add(rows.source, tiling, tile, scratch, lane, start, batch_rows(start, end));
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, ceil_div(end - first, kStripRows)), [&](i64 strip) {
+        const i64 start = first + strip * kStripRows;
+        cells.add(rows.batch, Strip{start, strip_rows(start, end), counter_set}, tiling, tile, scratch);
       });
       team.team_barrier();
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, tile_cells),
-                           [&](int cell) { cells.flush(rows.source, tiling, tile, scratch, cell); });
+                           [&](int cell) { cells.flush(tiling, tile, scratch, cell); });
       team.team_barrier();
       first = end;
     }
@@ -97,12 +100,13 @@ template <class Cells>
 void accumulate_in_teams(const Context& context, const char* label, const BinnedRows& rows, const Tiling& tiling,
                          const Cells& cells) {
   using Kernel = TeamTileKernel<Cells>;
-  const i64 count = rows.source.rows;
+  const i64 count = rows.batch.rows;
   if (count == 0) return;
   require_all_threads();
   const AllThreadsRun all_threads;
+  // A team on a device takes enough rows to pay for clearing and flushing its tile.
   const i64 per_team =
-      context.gpu_schedule ? std::max(4 * tiling.cells, i64{4096}) : ceil_div(count, context.workers_for(count));
+      context.on_device() ? std::max(4 * tiling.cells, i64{4096}) : ceil_div(count, context.workers_for(count));
   typename Kernel::Policy policy(context.space, static_cast<int>(ceil_div(count, per_team)), kOnGpu ? 128 : 1);
   policy.set_scratch_size(
       Kernel::kLevel,

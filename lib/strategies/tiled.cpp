@@ -6,24 +6,29 @@
 namespace scatter {
 namespace {
 
-Tiling tiling_for(bool gpu_schedule, const Recipe& recipe) {
-  return make_tiling(recipe.source,
-                     scratch_bytes(gpu_schedule) / (i64{recipe.source.layout.channels} * size_of(recipe.type)));
+i64 scratch_slots(const Schedule& schedule, const Recipe& recipe) {
+  return scratch_bytes(schedule) / (i64{recipe.layout.channels} * size_of(recipe.type));
 }
 
-template <class T>
+Tiling tiling_for(const Schedule& schedule, const Recipe& recipe) {
+  return make_tiling(recipe.map, recipe.layout.slots, scratch_slots(schedule, recipe));
+}
+
+template <class T, class OneMap>
 struct ValueCells {
   using Word = T;
   int words;
+  OneMap map;
+  Layout layout;
   Op op;
   T identity;
   T* output;
 
   [[nodiscard]] SCATTER_INLINE T empty() const { return identity; }
 
-  SCATTER_INLINE void add(const Source& source, const Tiling& tiling, const TileIndex& tile, T* scratch, int lane,
-                          i64 first, int n) const {
-    for_each_term<T>(op, source, OneTile(tiling, tile, words), lane, first, n,
+  SCATTER_INLINE void add(const Batch& batch, const Strip& strip, const Tiling& tiling, const TileIndex& tile,
+                          T* scratch) const {
+    for_each_term<T>(op, map, layout, OneTile(tiling, tile, words), batch, strip,
                      [=](auto definition, i64 cell, T value, T, i64) {
                        if constexpr (decltype(definition)::traits.commutes) {
                          // A CPU's team is one thread, which needs no atomics.
@@ -35,13 +40,12 @@ struct ValueCells {
                      });
   }
 
-  SCATTER_INLINE void flush(const Source& source, const Tiling& tiling, const TileIndex& tile, const T* scratch,
-                            int cell) const {
+  SCATTER_INLINE void flush(const Tiling& tiling, const TileIndex& tile, const T* scratch, int cell) const {
     for (int c = 0; c < words; ++c) {
       const T value = scratch[cell * words + c];
       if (value == identity) continue;
       const i64 slot = tiling.slot_of(tile, cell);
-      const Channel channel = source.layout.channel(c);
+      const Channel channel = layout.channel(c);
       if (slot < 0) return;
       with_op<T>(op, [&](auto definition) {
         if constexpr (decltype(definition)::traits.commutes)
@@ -55,13 +59,16 @@ template <class T>
 class TiledEngine final : public InPlaceEngine {
  public:
   TiledEngine(const Context& context, const Recipe& recipe)
-      : InPlaceEngine(context, recipe), tiling_(tiling_for(context.gpu_schedule, recipe)) {}
+      : InPlaceEngine(context, recipe), tiling_(tiling_for(context, recipe)) {}
 
-  void add(const Source& rows, std::byte* /*previous*/) override {
-    const ValueCells<T> values{rows.layout.channels, recipe_.op, identity_of<T>(recipe_.op), cells<T>()};
+  void add(const Batch& rows, std::byte* /*previous*/) override {
     for (i64 first = 0; first < rows.rows; first += BinnedRows::kMostRows) {
-      const Source part = rows.slice(first, std::min(BinnedRows::kMostRows, rows.rows - first));
-      accumulate_in_teams(context_, "scatter::tiled", binner_.bin(context_, part, tiling_), tiling_, values);
+      const Batch part = rows.slice(first, std::min(BinnedRows::kMostRows, rows.rows - first));
+      with_map<T>(recipe_.map, [&]<class OneMap>(const OneMap& map) {
+        accumulate_in_teams(context_, "scatter::tiled", binner_.bin(context_, recipe_.map, part, tiling_), tiling_,
+                            ValueCells<T, OneMap>{recipe_.layout.channels, map, recipe_.layout, recipe_.op,
+                                                  identity_of<T>(recipe_.op), cells<T>()});
+      });
     }
   }
 
@@ -76,14 +83,13 @@ class TiledEngine final : public InPlaceEngine {
 };
 
 std::string obstacle(const Recipe& recipe) {
-  if (tiling_for(kOnGpu, recipe).cells * recipe.source.layout.channels * size_of(recipe.type) > scratch_bytes(kOnGpu)) {
+  if (tiling_for({}, recipe).cells > scratch_slots({}, recipe))
     return "one stencil of all components does not fit in scratch memory";
-  }
   return obstacle_to_partial_results(recipe);
 }
 
-i64 extra_bytes(const Schedule& schedule, const Recipe& recipe, i64, i64 batch) {
-  return tiling_for(schedule.gpu_schedule, recipe).tiles == 1 ? 0 : RowBinner::bytes_for(recipe.source, batch);
+i64 extra_bytes(const Schedule& schedule, const Recipe& recipe, const Demand& demand) {
+  return tiling_for(schedule, recipe).tiles == 1 ? 0 : RowBinner::bytes_for(recipe.layout, demand);
 }
 
 }  // namespace

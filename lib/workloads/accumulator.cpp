@@ -3,26 +3,16 @@
 
 #include "arithmetic/ops.hpp"
 #include "strategies/in_place.hpp"
-#include "workloads/binding.hpp"
+#include "workloads/batches.hpp"
 #include "workloads/edges.hpp"
-#include "workloads/surveys.hpp"
+#include "workloads/resources.hpp"
+#include "workloads/routes.hpp"
 #include "workloads/totals.hpp"
 
 namespace scatter {
 namespace {
 
 constexpr i64 kCountsStage = -1;
-
-Schedule schedule_of(const Settings& settings, int available) {
-  return {kOnGpu ? 1 : (settings.threads > 0 ? std::min(settings.threads, available) : available),
-          kOnGpu || settings.gpu_schedule};
-}
-
-Context context_of(const Settings& settings, const Instance* instance) {
-  if (!Kokkos::is_initialized()) throw UsageError("Kokkos has not been initialised");
-  const Exec space = instance != nullptr ? instance->space : Exec();
-  return {schedule_of(settings, space.concurrency()), space, std::make_shared<Ledger>(settings.memory)};
-}
 
 }  // namespace
 
@@ -35,32 +25,35 @@ struct Accumulator::State {
         totals(context, plan.totalled_channels) {
     const StandardArithmetic arithmetic;
     for (std::size_t a = 0; a < plan.edges.size(); ++a)
-      plan.source.bins[a] = make_bin_axis(context, plan.edges[a], tables);
-    for (const Stage& stage : plan.stages) engines.push_back(entry_of(stage.strategy).make(context, stage.recipe));
-    batch = plan.source;
+      std::get<BinMap>(plan.map).axes[a] = make_bin_axis(context, plan.edges[a], tables);
+    divide_memory(context, plan);
+    for (Stage& stage : plan.stages) {
+      stage.recipe.map = plan.map;
+      engines.push_back(entry_of(stage.strategy).make(context, stage.recipe));
+    }
   }
 
-  /// The type that values are converted to, unless they are summed exactly.
-  [[nodiscard]] const Recipe& main_recipe() const { return plan.stages[plan.pivots ? 1 : 0].recipe; }
+  /// Its type is the one that values are converted to, unless they are summed exactly.
+  [[nodiscard]] const Recipe& main_recipe() const { return plan.stages[plan.main_stage()].recipe; }
 
-  void fit_values(Source& source) const {
+  void fit_values(Batch& rows) const {
     const Stage& last = plan.stages.back();
-    require_fit(main_recipe().type, last.strategy == Strategy::exact && last.recipe.is_sum(), source);
+    require_fit(main_recipe().type, last.strategy == Strategy::exact && last.recipe.is_sum(), rows);
   }
 
-  /// Makes `batch` the source of these rows.
+  /// Makes `batch` hold these rows.
   void bind(const Rows& rows) {
     check_faults();
     bind_columns(rows, settings, batch);
     check_columns(plan, rows, batch);
     fit_values(batch);
-    batch.layout = main_recipe().source.layout;
+    batch.payload.negate = plan.negates;
     batch.tally = {};
   }
 
   void count_batch() {
     totals.count_rows(batch.rows);
-    if (batch.mapping == Mapping::grid) totals.add_weights(batch);
+    if (plan.grid) totals.add_weights(*plan.grid, main_recipe().layout, batch);
     batch.tally = totals.tally();
     unchecked = true;
   }
@@ -68,13 +61,13 @@ struct Accumulator::State {
   void check_faults() {
     if (!std::exchange(unchecked, false)) return;
     const i64 fault = totals.take_fault();
-    if (fault != kNoFault) throw_fault(context, batch, main_recipe().type, fault);
+    if (fault != kNoFault) throw_fault(context, plan, batch, fault);
   }
 
   /// The slots' first values, which an inexact variance is taken about.
   InPlaceEngine& pivots() {
     auto& engine = static_cast<InPlaceEngine&>(*engines[0]);
-    if (!std::exchange(has_pivots, true)) fill(context, engine.cells<double>(), plan.source.layout.slots, kNoPivot);
+    if (!std::exchange(has_pivots, true)) fill(context, engine.cells<double>(), plan.range.owned, kNoPivot);
     return engine;
   }
 
@@ -85,10 +78,9 @@ struct Accumulator::State {
       const Recipe& recipe = plan.stages[s].recipe;
       if (recipe.previous) previous = blank_previous(recipe);
       if (batch.rows == 0) continue;
-      batch.layout = recipe.source.layout;
       if (plan.pivots) {
-        batch.operand = s == 0 ? Column(kNoPivot) : Column();
-        batch.pivots = pivots().cells<double>();
+        batch.payload.operand = s == 0 ? Column(kNoPivot) : Column();
+        batch.payload.pivots = pivots().cells<double>();
       }
       engines[s]->add(batch, recipe.previous ? previous.data.get() : nullptr);
       // The first stage has counted the rows.
@@ -106,7 +98,7 @@ struct Accumulator::State {
       if constexpr (std::is_floating_point_v<T>) blank = quiet_nan<T>();
       fill(context, context.reserve<T>(previous_values, "previous values", array.size()), array.size(), blank);
     });
-    array.data = previous_values.share();
+    array.data = previous_values.handle();
     return array;
   }
 
@@ -123,7 +115,7 @@ struct Accumulator::State {
   Totals totals;
   std::vector<Buffer> tables;
   std::vector<std::unique_ptr<Engine>> engines;
-  Source batch;
+  Batch batch;
   Buffer previous_values;
   bool unchecked = false, has_pivots = false, has_rows = false;
 };
@@ -138,28 +130,22 @@ void Accumulator::start_from(const Column& initial, i64 first_slot) {
   const StandardArithmetic arithmetic;
   State& state = *state_;
   const Plan& plan = state.plan;
-  if (plan.source.mapping != Mapping::index) throw UsageError("only a scatter has initial values");
+  if (!std::holds_alternative<IndexMap>(plan.map)) throw UsageError("only a scatter has initial values");
   if (state.has_rows) throw UsageError("initial values must come before the rows");
   if (initial.components != 1 && initial.components != plan.value_components)
     throw Error("'initial' needs one component, or as many as the values");
-  if (initial.is_array() && (first_slot < 0 || first_slot + initial.rows > plan.source.all_slots))
+  if (initial.is_array() && (first_slot < 0 || first_slot + initial.rows > plan.range.all_slots))
     throw Error("'initial' is longer than 'size'");
   const i64 first = std::max(plan.first, initial.is_array() ? first_slot : 0);
   const i64 last = std::min(plan.first + plan.owned, initial.is_array() ? first_slot + initial.rows : kMaxCells);
   if (first >= last) return;
 
-  Source slots = plan.source;
-  slots.mapping = Mapping::row_number;
-  slots.key_count = 0;
-  slots.negate = false;
-  slots.rows = last - first;
-  slots.slot_of_first_row = first;
-  slots.weights = 1;
-  slots.values = initial.slice(first - first_slot, slots.rows);
-  if (initial.components == 1) slots.values.component_stride = 0;
-  slots.values.components = plan.value_components;
-  slots.layout.append(Term::value, plan.value_components);
-  slots.tally = state.totals.tally();
+  Batch slots{.rows = last - first,
+              .payload = {1, initial.slice(first - first_slot, last - first)},
+              .tally = state.totals.tally()};
+  if (initial.components == 1) slots.payload.values.component_stride = 0;
+  slots.payload.values.components = plan.value_components;
+  slots.tally.first_row = first;
   state.fit_values(slots);
   const bool zero = !initial.is_array() && initial.constant == 0;
   for (std::size_t s = 0; s < plan.stages.size(); ++s) {
@@ -236,7 +222,7 @@ void Accumulator::save(const std::function<void(const Piece&)>& sink) {
   for (std::size_t s = 0; s < state_->engines.size(); ++s) {
     state_->engines[s]->save([&](Piece piece) {
       piece.stage = static_cast<i64>(s);
-      piece.first += state_->plan.source.first_slot;
+      piece.first += state_->plan.range.first_slot;
       sink(piece);
     });
   }
@@ -247,55 +233,22 @@ void Accumulator::load(const Piece& piece) {
   const Plan& plan = state_->plan;
   if (piece.stage == kCountsStage) return state_->totals.add_words(piece.words);
   const auto stage = static_cast<std::size_t>(piece.stage);
-  if (stage >= plan.stages.size() || piece.channel < 0 ||
-      piece.channel >= plan.stages[stage].recipe.source.layout.channels || piece.first < 0 ||
-      std::ssize(piece.words) > plan.source.all_slots - piece.first) {
+  if (stage >= plan.stages.size() || piece.channel < 0 || piece.channel >= plan.stages[stage].recipe.layout.channels ||
+      piece.first < 0 || std::ssize(piece.words) > plan.range.all_slots - piece.first) {
     throw Error("the saved state is damaged, or of another workload");
   }
-  const i64 first = std::max(piece.first, plan.source.first_slot);
-  const i64 last =
-      std::min<i64>(piece.first + std::ssize(piece.words), plan.source.first_slot + plan.source.layout.slots);
+  const i64 first = std::max(piece.first, plan.range.first_slot);
+  const i64 last = std::min<i64>(piece.first + std::ssize(piece.words), plan.range.first_slot + plan.range.owned);
   if (first >= last) return;
   if (plan.pivots) state_->pivots();
   Piece owned = piece;
-  owned.first = first - plan.source.first_slot;
+  owned.first = first - plan.range.first_slot;
   owned.words =
       piece.words.subspan(static_cast<std::size_t>(first - piece.first), static_cast<std::size_t>(last - first));
   state_->engines[stage]->load(owned);
 }
 
-std::string Accumulator::variant() const { return state_->engines[state_->plan.pivots ? 1 : 0]->variant(); }
+std::string Accumulator::variant() const { return state_->engines[state_->plan.main_stage()]->variant(); }
 i64 Accumulator::peak_bytes() const { return state_->context.ledger->peak(); }
-
-i64 memory_needed(const Workload& workload, const Settings& settings, i64 rows, i64 batch) {
-  const Plan plan = make_plan(workload, settings);
-  const Schedule schedule =
-      schedule_of(settings, Kokkos::is_initialized() ? host_threads() : std::max(settings.threads, 1));
-  batch = std::min(batch, rows);
-  // Staging for saved state, and small tables.
-  i64 bytes = 4 * kMiB + 2 * Totals::bytes_for(schedule, plan.totalled_channels);
-  for (const std::vector<double>& edges : plan.edges) bytes += 48 * std::ssize(edges);
-  for (const auto& [strategy, recipe] : plan.stages) {
-    bytes += recipe.output_bytes() + entry_of(strategy).extra_bytes(schedule, recipe, rows, batch);
-    if (recipe.previous) bytes += 2 * batch * recipe.source.layout.channels * size_of(recipe.type);
-  }
-  // A last copy takes off the flow bins, or narrows a mean.
-  const bool narrows = std::visit(
-      [&](const auto& options) {
-        if constexpr (requires { options.dtype; })
-          return options.dtype != plan.stages[0].recipe.type;
-        else
-          return false;
-      },
-      workload);
-  return bytes + (plan.source.flow || narrows ? plan.stages.back().recipe.output_bytes() : 0);
-}
-
-std::vector<std::array<double, 2>> key_extents(const Rows& rows, const Settings& settings) {
-  const StandardArithmetic arithmetic;
-  Source source;
-  bind_columns(rows, settings, source);
-  return extents_of(context_of(settings, nullptr), source);
-}
 
 }  // namespace scatter

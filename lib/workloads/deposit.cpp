@@ -50,7 +50,7 @@ void normalize(const DepositOptions& options, const Finishing& finishing, const 
     // The total comes from the rows: the cells' roundings would hide a sum of zero.
     if (finishing.totals[c] == 0)
       throw Error("'normalize: contrast' divides by the grid's mean, but the grid sums to zero");
-    divisors[c] = finishing.totals[c] / static_cast<double>(finishing.plan.source.all_slots);
+    divisors[c] = finishing.totals[c] / static_cast<double>(finishing.plan.range.all_slots);
   }
   Buffer buffer;
   const double* divisor = finishing.context.upload(buffer, "divisors", divisors.data(), components);
@@ -74,11 +74,11 @@ Plan plan_of(const DepositOptions& options, const Settings& settings) {
   Plan plan;
   plan.takes_weights = true;
   plan.value_components = options.statistic ? std::max(options.components, 1) : 0;
-  plan.source.mapping = Mapping::grid;
-  plan.source.key_count = dimensions;
-  Grid& grid = plan.source.grid;
+  plan.key_count = dimensions;
+  plan.dtype = options.dtype;
+  plan.copies_result = mean && options.dtype != Type::float64;
+  Grid& grid = plan.grid.emplace();
   grid.shape = options.shape;
-  grid.width = width_of(options.shape);
   // 64 roundings of 2^-30, three cut fractions and the last rounding stay within 2^-22.
   if (options.dtype == Type::float32) grid.fraction_bits = 32, grid.precision = 29;
   std::vector<i64> shape;
@@ -88,11 +88,12 @@ Plan plan_of(const DepositOptions& options, const Settings& settings) {
     axis.key = key;
     shape.push_back(axis.points);
   }
-  plan.set_slots(shape, settings.share);
+  plan.set_slots(shape, options.components, settings.share);
   grid.axes[3 - dimensions].first = plan.first;
   grid.axes[3 - dimensions].owned = plan.owned;
+  plan.map = width_of(options.shape) > 1 ? Map(StencilMap{grid}) : Map(NearestPointMap{{}, grid});
 
-  Layout& layout = plan.add_stage(settings.strategy, Op::add, mean ? Type::float64 : options.dtype).source.layout;
+  Layout& layout = plan.add_stage(settings.strategy, Op::add, mean ? Type::float64 : options.dtype).layout;
   if (options.statistic) layout.append(Term::weighted_value, plan.value_components);
   if (!options.statistic || mean) layout.append(Term::weight);
   if (options.normalize == Normalize::contrast) plan.totalled_channels = layout.channels;

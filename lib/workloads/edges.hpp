@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/launch.hpp"
-#include "mapping/source.hpp"
+#include "mapping/maps.hpp"
 
 namespace scatter {
 

@@ -40,13 +40,13 @@ Array cut_out(const Context& context, const Array& padded, int face) {
   const i64* const source = data_of<i64>(padded);
   i64* const target = data_of<i64>(part);
   const i64 run = block.length[block.axes - 1];
-  for_each_batch(
-      context, "scatter::histogram::cut_out", part.size(), KOKKOS_LAMBDA(int, i64 first, int n) {
-        for (i64 i = first; i < first + n;) {
+  for_each_strip(
+      context, "scatter::histogram::cut_out", part.size(), KOKKOS_LAMBDA(Strip strip) {
+        for (i64 i = strip.first, last = i + strip.n; i < last;) {
           i64 cell = 0, stride = 1, rest = i;
           for (int a = block.axes - 1; a >= 0; stride *= block.extent[a], rest /= block.length[a], --a)
             cell += (block.start[a] + rest % block.length[a]) * stride;
-          for (const i64 end = lesser(first + n, i - i % run + run); i < end; ++i) target[i] = source[cell++];
+          for (const i64 end = lesser(last, i - i % run + run); i < end; ++i) target[i] = source[cell++];
         }
       });
   context.space.fence();
@@ -128,35 +128,32 @@ Plan plan_of(const HistogramOptions& options, const Settings& settings) {
   }
   plan.value_components = options.statistic ? 1 : 0;
   plan.takes_weights = options.weighted;
-  plan.source.mapping = Mapping::bins;
-  plan.source.key_count = static_cast<int>(shape.size());
-  plan.source.flow = options.flow;
-  plan.set_slots(shape, settings.share);
+  plan.key_count = static_cast<int>(shape.size());
+  plan.copies_result = options.flow;
+  plan.dtype =
+      options.weighted || options.statistic || options.normalize != Normalize::none ? Type::float64 : Type::int64;
+  plan.set_slots(shape, 0, settings.share);
+  for (i64& extent : plan.shape) extent -= options.flow ? 2 : 0;
+  plan.map = BinMap{plan.range, {}, options.flow};
 
   const Term value = options.weighted ? Term::weighted_value : Term::value;
   if (is_extreme(options)) {
-    Layout& layout =
-        plan.add_stage(settings.strategy, options.statistic == Statistic::min ? Op::min : Op::max, Type::float64)
-            .source.layout;
-    layout.append(Term::value);
-    layout.append(Term::one);
+    const Op op = options.statistic == Statistic::min ? Op::min : Op::max;
+    plan.add_stage(settings.strategy, op, Type::float64).layout.append(Term::value).append(Term::one);
     if (!options.weighted) return plan;
   }
   if (options.statistic == Statistic::variance && settings.strategy != Strategy::exact) {
     // Float sums of squares cancel unless they are taken about a value of the bin, here its first.
     plan.pivots = true;
-    plan.add_stage(Strategy::exact, Op::cas, Type::float64).source.layout.append(Term::pivot);
+    plan.add_stage(Strategy::exact, Op::cas, Type::float64).layout.append(Term::pivot);
   }
   Recipe& sums =
       plan.add_stage(settings.strategy, Op::add, options.weighted || options.statistic ? Type::float64 : Type::int64);
-  Layout& layout = sums.source.layout;
+  Layout& layout = sums.layout;
   if (options.statistic == Statistic::sum || options.statistic == Statistic::mean) layout.append(value);
   if (options.statistic != Statistic::sum && !is_extreme(options)) layout.append(Term::weight);
   sums.moments = options.statistic == Statistic::variance;
-  if (sums.moments) {
-    layout.append(Term::first_moment);
-    layout.append(Term::second_moment);
-  }
+  if (sums.moments) layout.append(Term::first_moment).append(Term::second_moment);
   if (options.weighted) layout.append(Term::weight_squared);
   return plan;
 }
@@ -174,8 +171,7 @@ void complete(const HistogramOptions& options, const Finishing& finishing, Resul
                           data_of<double>(values), values.size());
   }
   if (options.weighted)
-    result.sum_weights_squared =
-        finishing.field(last, finishing.plan.stages[last].recipe.source.layout.field_count - 1);
+    result.sum_weights_squared = finishing.field(last, finishing.plan.stages[last].recipe.layout.field_count - 1);
   if (options.flow) split_off_flow(context, values, result.flow);
   if (options.flow && options.weighted)
     split_off_flow(context, result.sum_weights_squared, result.flow_weights_squared);

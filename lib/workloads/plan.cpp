@@ -14,8 +14,9 @@ void require_components(int components) {
           "may have at most " + std::to_string(kMaxComponents) + " components");
 }
 
-void Plan::set_slots(std::vector<i64> shape, Share share) {
-  slots = std::move(shape);
+void Plan::set_slots(std::vector<i64> extents, int components, Share share) {
+  shape = slots = std::move(extents);
+  if (components > 0) shape.push_back(components);
   double cells = std::max(value_components, 1);
   i64 per_row = 1;
   for (const i64 extent : slots) cells *= static_cast<double>(extent);
@@ -26,13 +27,11 @@ void Plan::set_slots(std::vector<i64> shape, Share share) {
   for (std::size_t a = 1; a < slots.size(); ++a) per_row *= slots[a];
   first = part_start(slots[0], share.count, share.index);
   owned = part_start(slots[0], share.count, share.index + 1) - first;
-  source.all_slots = slots[0] * per_row;
-  source.first_slot = first * per_row;
-  source.layout.slots = owned * per_row;
+  range = {slots[0] * per_row, first * per_row, owned * per_row};
 }
 
 Recipe& Plan::add_stage(Strategy strategy, Op op, Type type) {
-  stages.push_back({strategy, {.source = source, .op = op, .type = type}});
+  stages.push_back({strategy, {.map = map, .layout = Layout{range.owned}, .op = op, .type = type}});
   return stages.back().recipe;
 }
 
@@ -45,6 +44,7 @@ Plan make_plan(const Workload& workload, const Settings& settings) {
   Plan plan = std::visit([&](const auto& options) { return plan_of(options, settings); }, workload);
   for (Stage& stage : plan.stages) {
     stage.recipe.expected_rows = settings.expected_rows;
+    stage.recipe.saves_state = settings.saves_state;
     const std::string obstacle = entry_of(stage.strategy).obstacle(stage.recipe);
     require(obstacle.empty(), "strategy", name_of(stage.strategy) + " cannot do this: " + obstacle);
   }
@@ -53,7 +53,7 @@ Plan make_plan(const Workload& workload, const Settings& settings) {
 
 Array Finishing::field(std::size_t stage, int index, int components) const {
   const Recipe& recipe = plan.stages[stage].recipe;
-  const Layout& layout = recipe.source.layout;
+  const Layout& layout = recipe.layout;
   i64 offset = 0;
   for (int before = 0; before < index; ++before) offset += layout.fields[before].components * layout.slots;
   Array array{{cells[stage], cells[stage].get() + offset * size_of(recipe.type)},
@@ -81,7 +81,7 @@ void divide_by_weights(const Context& context, const Array& sums, const Array& w
 Array allocate_like(const Context& context, Array array) {
   Buffer buffer;
   context.reserve<std::byte>(buffer, "the result", array.size() * size_of(array.type));
-  array.data = buffer.share();
+  array.data = buffer.handle();
   return array;
 }
 
@@ -112,17 +112,8 @@ bool mergeable(const Workload& workload, const Settings& settings) {
          (scatter == nullptr || !scatter->previous);
 }
 
-std::vector<i64> shape_of(const Workload& workload) {
-  return std::visit(
-      []<class Options>(Options options) {
-        if constexpr (std::is_same_v<Options, HistogramOptions>) options.flow = false;
-        std::vector<i64> shape = plan_of(options, {}).slots;
-        if constexpr (requires { options.components; }) {
-          if (options.components > 0) shape.push_back(options.components);
-        }
-        return shape;
-      },
-      workload);
-}
+Type dtype_of(const Workload& workload) { return make_plan(workload, {}).dtype; }
+
+std::vector<i64> shape_of(const Workload& workload) { return make_plan(workload, {}).shape; }
 
 }  // namespace scatter

@@ -1,6 +1,7 @@
 // A workload, translated into engines and the steps that turn their cells into a result.
 #pragma once
 
+#include <optional>
 #include <scatter/accumulator.hpp>
 
 #include "strategies/engine.hpp"
@@ -13,23 +14,34 @@ struct Stage {
 };
 
 struct Plan {
-  /// What all stages' sources have in common: where rows go.
-  Source source;
+  Map map;
+  int key_count = 1;
   std::vector<Stage> stages;
-  /// The slots of the whole output; `source` owns rows [first, first + owned) of its first axis.
+  /// Of the whole result's values.
+  Type dtype = Type::float64;
+  std::vector<i64> shape;
+  /// The slots of the whole output. Rows [first, first + owned) of its first axis are held here: those of `range`.
   std::vector<i64> slots;
   i64 first = 0, owned = 0;
+  SlotMap range;
+  /// That of a deposit, whose lost weight is counted.
+  std::optional<Grid> grid;
   std::vector<std::vector<double>> edges;
   /// The components of the values that rows must have, or 0.
   int value_components = 0;
-  bool takes_weights = false, takes_operand = false;
+  bool takes_weights = false, takes_operand = false, negates = false;
+  /// Whether a last step copies the result, to take off flow bins or to narrow a mean.
+  bool copies_result = false;
   /// Channels of the first stage whose totals inside the grid are needed.
   int totalled_channels = 0;
   /// Stage 0 only finds pivots, which stage 1 uses.
   bool pivots = false;
 
-  void set_slots(std::vector<i64> shape, Share share);
+  void set_slots(std::vector<i64> extents, int components, Share share);
+  /// The map must have been set.
   Recipe& add_stage(Strategy strategy, Op op, Type type);
+  /// The stage that takes the values.
+  [[nodiscard]] std::size_t main_stage() const { return pivots ? 1 : 0; }
 };
 
 /// The cells of each stage, and all that was counted over all shares.

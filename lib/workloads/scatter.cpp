@@ -39,18 +39,18 @@ Plan plan_of(const ScatterOptions& options, const Settings& settings) {
   Plan plan;
   plan.value_components = std::max(options.components, 1);
   plan.takes_operand = traits_of(op).operand != nullptr;
-  plan.source.key_count = 1;
-  plan.source.out_of_range = options.out_of_range;
-  plan.source.negate = op == Op::sub;
-  plan.set_slots({options.size}, settings.share);
+  plan.negates = op == Op::sub;
+  plan.dtype = options.dtype;
+  plan.copies_result = op == Op::mean && options.dtype != Type::float64;
+  plan.set_slots({options.size}, options.components, settings.share);
+  plan.map = IndexMap{plan.range, options.out_of_range};
 
   const bool sums = traits_of(op).sums;
   const auto add_stage = [&](Type type, bool previous) -> Layout& {
     Recipe& recipe = plan.add_stage(settings.strategy, sums ? Op::add : op, type);
     recipe.previous = previous;
     recipe.checks_overflow = exact && !floats && traits_of(op).can_overflow;
-    recipe.source.layout.append(Term::value, plan.value_components);
-    return recipe.source.layout;
+    return recipe.layout.append(Term::value, plan.value_components);
   };
   if (op == Op::mean) {
     add_stage(Type::float64, false).append(Term::one);

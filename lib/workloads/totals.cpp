@@ -1,7 +1,7 @@
 #include "workloads/totals.hpp"
 
 #include "arithmetic/rounding.hpp"
-#include "mapping/points.hpp"
+#include "strategies/exact/limb_terms.hpp"
 
 namespace scatter {
 namespace {
@@ -9,8 +9,8 @@ namespace {
 // A total is kPlanes limbs at kIntegerOrigin. The counters come first, then the lost weight, then the channels.
 constexpr i64 words_for(int channels) { return kCounters + i64{kPlanes} * (1 + channels); }
 
-i64 lanes_for(const Schedule& schedule) {
-  return schedule.gpu_schedule ? std::max(kGpuLanes, schedule.workers) : schedule.workers;
+i64 counter_sets_for(const Schedule& schedule) {
+  return schedule.on_device() ? std::max(kDeviceCounterSets, schedule.workers) : schedule.workers;
 }
 
 SCATTER_INLINE void add_limb(i64* total, i64 k, i64 amount) {
@@ -25,50 +25,53 @@ SCATTER_INLINE void add_limb(i64* total, i64 k, i64 amount) {
   }
 }
 
-SCATTER_INLINE void add_batch(i64* total, const LimbBatch& batch, int n) {
-  if (batch.uniform) {
-    const i64 *low = batch.low, *high = batch.high;
-    add_limb(total, batch.plane[0], sum_lanes(n, [=](int i) { return low[i]; }));
-    if (batch.reached >> batch.plane[0] > 1)
-      add_limb(total, batch.plane[0] + 1, sum_lanes(n, [=](int i) { return high[i]; }));
+SCATTER_INLINE void add_strip(i64* total, const LimbStrip& limbs, int n) {
+  if (limbs.uniform) {
+    const i64 *low = limbs.low, *high = limbs.high;
+    add_limb(total, limbs.plane[0], sum_strip(n, [=](int i) { return low[i]; }));
+    if (limbs.reached >> limbs.plane[0] > 1)
+      add_limb(total, limbs.plane[0] + 1, sum_strip(n, [=](int i) { return high[i]; }));
     return;
   }
   for (int i = 0; i < n; ++i) {
-    add_limb(total, batch.plane[i], batch.low[i]);
-    add_limb(total, batch.plane[i] + 1, batch.high[i]);
+    add_limb(total, limbs.plane[i], limbs.low[i]);
+    add_limb(total, limbs.plane[i] + 1, limbs.high[i]);
   }
 }
 
 /// Adds term[i] * part[i] where part[i] is not zero.
 SCATTER_INLINE void add_parts(i64* total, const double* term, const double* part, int n) {
-  Lanes<double> products;
-  fill_lanes<double>(products, n, [=](int i) {
+  StripArray<double> products;
+  fill_strip<double>(products, n, [=](int i) {
     const double product = term[i] * part[i];
     return part[i] != 0 ? product : 0.0;
   });
-  LimbBatch batch;
-  split_doubles(products, n, kIntegerOrigin, batch);
-  add_batch(total, batch, n);
+  LimbStrip limbs;
+  split_doubles(products, n, kIntegerOrigin, limbs);
+  add_strip(total, limbs, n);
 }
 
 /// The part of each particle that stays inside the grid, and the part that leaves. Both are 0 for a row that is cut.
-SCATTER_INLINE void split_at_walls(const Source& source, i64 first, int n, double* inside, double* outside) {
+SCATTER_INLINE void split_at_walls(const Grid& grid, const Batch& batch, const Strip& strip, double* inside,
+                                   double* outside) {
+  const int n = strip.n;
   Stencils stencils;
-  place_stencils(source, kUncounted, first, n, stencils);
-  const i64* keep = stencils.selection.narrow(n);
-  fill_lanes(inside, n, [=](int i) { return keep[i] != 0 ? 1.0 : 0.0; });
-  fill_lanes(outside, n, [](int) { return 0.0; });
+  batch.select(strip, stencils.mask);
+  place_on_grid(grid, batch, strip, stencils.mask, stencils);
+  const i64* keep = stencils.mask.narrow(n);
+  fill_strip(inside, n, [=](int i) { return keep[i] != 0 ? 1.0 : 0.0; });
+  fill_strip(outside, n, [](int) { return 0.0; });
   for (int a = 0; a < 3; ++a) {
-    const Dimension& axis = source.grid.axes[a];
+    const Dimension& axis = grid.axes[a];
     if (axis.boundary != Boundary::open) continue;
     const double* anchor = stencils.anchor[a];
     const double least = -static_cast<double>(axis.first), most = least + static_cast<double>(axis.points - axis.width);
     for (int i = 0; i < n; ++i) {
       if (anchor[i] >= least && anchor[i] <= most) continue;
-      double share[kMaxWidth] = {1}, in = 0, out = 0;
-      with_shape(source.grid.shape, [&](auto shape) { shape.weights(stencils.fraction[a][i], share); });
+      double weight[kMaxWidth] = {1}, in = 0, out = 0;
+      with_shape(grid.shape, [&](auto shape) { shape.weights(stencils.fraction[a][i], weight); });
       for (int p = 0; p < axis.width; ++p)
-        (anchor[i] + p >= least && anchor[i] + p < most + axis.width ? in : out) += share[p];
+        (anchor[i] + p >= least && anchor[i] + p < most + axis.width ? in : out) += weight[p];
       outside[i] += inside[i] * (in == 0 ? 1 : out);
       inside[i] *= in;
     }
@@ -100,45 +103,47 @@ double round_total(const i64* total) {
   return value;
 }
 
-void add_array(const Context& context, const Source& array) {
-  for_each_batch(
-      context, "scatter::total", array.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
-        i64* total = array.tally.words + lane * array.tally.stride + kCounters;
-        for_each_part(Payload(array), {Term::value, 0, 0, 1}, first, n, kIntegerOrigin, nullptr,
-                      [&](const LimbBatch& batch) { add_batch(total, batch, n); });
+void add_array(const Context& context, const Batch& array) {
+  for_each_strip(
+      context, "scatter::total", array.rows, KOKKOS_LAMBDA(Strip strip) {
+        i64* total = array.tally.words_of(strip) + kCounters;
+        for_each_part(array.payload, {Term::value, 0, 0, 1}, strip.first, strip.n, kIntegerOrigin, nullptr,
+                      [&](const LimbStrip& limbs) { add_strip(total, limbs, strip.n); });
       });
 }
 
 }  // namespace
 
 Totals::Totals(Context context, int channels)
-    : context_(std::move(context)), channels_(channels), lanes_(lanes_for(context_)) {
+    : context_(std::move(context)), channels_(channels), counter_sets_(counter_sets_for(context_)) {
   const i64 stride = words_for(channels);
-  i64* words = context_.reserve<i64>(storage_, "counters", lanes_ * stride + 1);
-  tally_ = {words, stride, words + lanes_ * stride, context_.gpu_schedule || context_.workers > kGpuLanes};
+  i64* words = context_.reserve<i64>(storage_, "counters", counter_sets_ * stride + 1);
+  tally_ = {words, stride, words + counter_sets_ * stride, context_.on_device()};
   reset();
 }
 
 void Totals::reset() {
-  fill(context_, tally_.words, lanes_ * tally_.stride, i64{0});
+  fill(context_, tally_.words, counter_sets_ * tally_.stride, i64{0});
   fill(context_, tally_.fault, 1, kNoFault);
   carried_.assign(static_cast<std::size_t>(tally_.stride), 0);
 }
 
-void Totals::add_weights(const Source& rows) {
-  const bool open = std::any_of(rows.grid.axes, rows.grid.axes + 3,
-                                [](const Dimension& axis) { return axis.boundary == Boundary::open; });
+void Totals::add_weights(const Grid& grid, const Layout& layout, const Batch& rows) {
+  const bool open =
+      std::any_of(grid.axes, grid.axes + 3, [](const Dimension& axis) { return axis.boundary == Boundary::open; });
   if (!open && channels_ == 0) return;
   const Tally tally = tally_;
   const int channels = channels_;
-  for_each_batch(
-      context_, "scatter::deposit::totals", rows.rows, KOKKOS_LAMBDA(int lane, i64 first, int n) {
-        Lanes<double> inside, outside, terms;
-        split_at_walls(rows, first, n, inside, outside);
-        i64* total = tally.words + lane * tally.stride + kCounters;
-        if (open) add_parts(total, load<double>(rows.weights, 0, first, n, terms), outside, n);
+  for_each_strip(
+      context_, "scatter::deposit::totals", rows.rows, KOKKOS_LAMBDA(Strip strip) {
+        const i64 first = strip.first;
+        const int n = strip.n;
+        StripArray<double> inside, outside, terms;
+        split_at_walls(grid, rows, strip, inside, outside);
+        i64* total = tally.words_of(strip) + kCounters;
+        if (open) add_parts(total, load<double>(rows.payload.weights, 0, first, n, terms), outside, n);
         for (int c = 0; c < channels; ++c) {
-          add_parts(total + kPlanes * (c + 1), terms_as<double>(Payload(rows), rows.layout.channel(c), first, n, terms),
+          add_parts(total + kPlanes * (c + 1), terms_as<double>(rows.payload, layout.channel(c), first, n, terms),
                     inside, n);
         }
       });
@@ -162,12 +167,12 @@ void Totals::add_words(std::span<const i64> words) {
 }
 
 std::vector<i64> Totals::words() {
-  const std::vector<i64> lanes = context_.download(tally_.words, lanes_ * tally_.stride);
-  for (auto lane = lanes.begin(); lane != lanes.end(); lane += tally_.stride) {
-    if (std::any_of(lane, lane + tally_.stride, [](i64 word) { return word != 0; }))
-      add_words({lane, lane + tally_.stride});
+  const std::vector<i64> sets = context_.download(tally_.words, counter_sets_ * tally_.stride);
+  for (auto set = sets.begin(); set != sets.end(); set += tally_.stride) {
+    if (std::any_of(set, set + tally_.stride, [](i64 word) { return word != 0; }))
+      add_words({set, set + tally_.stride});
   }
-  fill(context_, tally_.words, lanes_ * tally_.stride, i64{0});
+  fill(context_, tally_.words, counter_sets_ * tally_.stride, i64{0});
   return carried_;
 }
 
@@ -191,16 +196,14 @@ std::vector<double> Totals::totals_in(const std::vector<i64>& words) {
 }
 
 i64 Totals::bytes_for(const Schedule& schedule, int channels) {
-  return 8 * (lanes_for(schedule) * words_for(channels) + 1);
+  return 8 * (counter_sets_for(schedule) * words_for(channels) + 1);
 }
 
 double exact_total(const Context& context, const Array& array, const Accumulator::SumOverShares& sum_over_shares) {
   Totals totals(context, 0);
-  Source source;
-  source.rows = array.size();
-  source.values = Column(array.data.get(), array.type, array.size());
-  source.tally = totals.tally();
-  add_array(context, source);
+  add_array(context, {.rows = array.size(),
+                      .payload = {.values = {array.data.get(), array.type, array.size()}},
+                      .tally = totals.tally()});
   std::vector<i64> words = totals.words();
   if (sum_over_shares) sum_over_shares(words);
   return round_total(words.data() + kCounters);

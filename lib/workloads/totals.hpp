@@ -15,8 +15,8 @@ class Totals {
   [[nodiscard]] Tally tally() const { return tally_; }
   void count_rows(i64 rows) { carried_[kRowCounter] += rows; }
 
-  /// Adds what a deposit's rows lose through open boundaries, and what they keep.
-  void add_weights(const Source& rows);
+  /// Adds what a deposit's rows lose through open boundaries, and what they keep. The batch must not count.
+  void add_weights(const Grid& grid, const Layout& layout, const Batch& rows);
 
   /// The first wrong row since the last call, as Tally::reject noted it, or kNoFault.
   i64 take_fault();
@@ -33,7 +33,7 @@ class Totals {
  private:
   Context context_;
   int channels_;
-  i64 lanes_;
+  i64 counter_sets_;
   Buffer storage_;
   Tally tally_;
   std::vector<i64> carried_;

@@ -1,1 +1,7 @@
-scatter_test(batch SOURCES test_ranks.cpp test_states.cpp LINKS scatter_test_support)
+scatter_test(batch SOURCES test_states.cpp LINKS scatter_test_support)
+if(SCATTER_MPI AND MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
+  scatter_test(ranks SOURCES test_ranks.cpp LINKS scatter_test_support)
+else()
+  add_test(NAME ranks COMMAND ${CMAKE_COMMAND} -E echo "This build has no MPI")
+  set_tests_properties(ranks PROPERTIES SKIP_REGULAR_EXPRESSION "no MPI")
+endif()

@@ -4,7 +4,6 @@ namespace scatter::test {
 namespace {
 
 TEST_CASE("any number of ranks gives the same bits and counts") {
-  if (!has_mpi()) return;
   const Folder folder;
   write_sample(folder, std::string(kMergeable) + kOrdered);
   const std::string wanted = run_plainly(folder);
@@ -17,7 +16,6 @@ TEST_CASE("any number of ranks gives the same bits and counts") {
 }
 
 TEST_CASE("an exact result that does not fit a rank is divided, with the same bits") {
-  if (!has_mpi()) return;
   const Folder folder;
   write_sample(folder, R"(
   grid: {kind: deposit, positions: /x, weights: /x/0, shape: pcs, cells: [200, 96, 96], lower: 0, upper: 1,
@@ -34,7 +32,6 @@ chunk_rows: 3000
 }
 
 TEST_CASE("ranks without rows or slots take part") {
-  if (!has_mpi()) return;
   const Folder folder;
   folder.write<i32>("in.h5", "/i", {0, 0, 0});
   folder.write<double>("in.h5", "/v", {1, 2, 3});
@@ -46,7 +43,6 @@ TEST_CASE("ranks without rows or slots take part") {
 }
 
 TEST_CASE("one rank's failure stops all, with one message") {
-  if (!has_mpi()) return;
   const auto [result, status, named] = GENERATE(table<std::string, int, std::string>({
       {"size: 2}}", 1, "row 2"},
       // The overflow shows on the last rank alone, while it finishes its slab.

@@ -1,1 +1,1 @@
-scatter_test(golden SOURCES golden.cpp LINKS scatter_test_support)
+scatter_test(golden SOURCES golden.cpp LINKS scatter_run scatter_test_support)

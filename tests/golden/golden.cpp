@@ -1,13 +1,18 @@
 #include <fstream>
 
 #include "catch.hpp"
+#include "core/machine.hpp"
+#include "run/run.hpp"
 #include "support/support.hpp"
 
 namespace scatter::test {
 
-TEST_CASE_METHOD(Folder, "Every schedule and vector unit gives the committed digests") {
-  const std::string variable =
-      GENERATE("OMP_NUM_THREADS=3", "SCATTER_SCHEDULE=gpu", "SCATTER_VECTOR_UNIT=avx2", "SCATTER_VECTOR_UNIT=sse2");
+TEST_CASE_METHOD(Folder, "Every machine gives the committed digests") {
+  const Machine real = this_machine;
+  const Machine machine =
+      GENERATE_COPY(real, Machine{.acts_as_device = true}, Machine{.vector_unit = VectorUnit::baseline},
+                    Machine{16 * kKiB, 256 * kKiB, std::min(real.vector_unit, VectorUnit::avx2)});
+  static const World world;
   const std::filesystem::path golden = source_folder() / "tests/golden";
   for (const std::string kind : {"particles", "indices"}) {
     Words generate{"generate", kind, "-o", kind + ".h5", "--rows", "30011", "--decades", "24", "--dtype", "float64"};
@@ -16,9 +21,9 @@ TEST_CASE_METHOD(Folder, "Every schedule and vector unit gives the committed dig
     generate.insert(generate.end(), more.begin(), more.end());
     REQUIRE(run(generate).status == 0);
     std::filesystem::copy(golden / (kind + ".yaml"), path());
-    const Outcome outcome = run({"run", kind + ".yaml"}, 0, {variable});
-    INFO(variable << ": " << outcome.err);
-    REQUIRE(outcome.status == 0);
+    this_machine = machine;
+    CHECK_NOTHROW(run_job(load_job(path() / (kind + ".yaml"), {}), {.threads = 3, .force = true}, world));
+    this_machine = real;
 
     std::ifstream digests(golden / "digests.txt");
     int checked = 0;

@@ -1,8 +1,8 @@
 // Paths, types and file lists.
 #include <cstring>
+#include <scatter/defaults.hpp>
 
 #include "input/fixture.hpp"
-#include "input/stored_type.hpp"
 
 namespace scatter::test {
 

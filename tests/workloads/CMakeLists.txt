@@ -1,6 +1,12 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
-scatter_test(workloads SOURCES driver.cpp deposit.cpp histogram.cpp many_rows.cpp scatter.cpp LINKS PkgConfig::mpfr)
+scatter_test(workloads SOURCES driver.cpp deposit.cpp histogram.cpp many_rows.cpp memory.cpp scatter.cpp
+  LINKS PkgConfig::mpfr)
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_sources(test_workloads PRIVATE plans.cpp)
+  target_include_directories(test_workloads PRIVATE ${PROJECT_BINARY_DIR}/lib/generated)
+  target_link_libraries(test_workloads PRIVATE Kokkos::kokkos)
+endif()
 if(Kokkos_DEVICES MATCHES OPENMP AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   target_sources(test_workloads PRIVATE openmp.cpp)
   set_source_files_properties(openmp.cpp PROPERTIES COMPILE_OPTIONS -fopenmp)

@@ -80,7 +80,7 @@ TEST_CASE("deposits meet their tolerance, with the same bits in any way of runni
                            .dtype = pick(random, {Type::float32, Type::float64})};
     const int dimensions = pick(random, {1, 2, 3, 3});
     const bool large = below(random, 3) == 0;
-    const i64 rows = pick<i64>(random, {200, 200, dimensions == 3 ? 1000 : 9000});
+    const i64 rows = pick<i64>(random, {200, 200, 9000});
     for (int a = 0; a < dimensions; ++a) {
       const i64 cells =
           large ? std::array<i64, 3>{300'001, 530, 67}.at(dimensions - 1) : pick<i64>(random, {1, 2, 3, 16, 21});
@@ -126,7 +126,7 @@ TEST_CASE("a crowd in one corner carries through halos") {
   const std::vector<double> x(3 * 40'000, 0.0);
   const DepositOptions options{.axes = std::vector<GridAxis>(3, {GENERATE(4, 80), 0, 1}), .shape = Shape::cic};
   Way way;
-  way.settings.gpu_schedule = GENERATE(false, true);
+  way.machine = device_or_cpu(GENERATE(false, true));
   const std::vector<double> grid = as<double>(run(options, {.keys = {column(x, 3)}, .weights = 1.75}, way).values);
   CHECK((grid.front() == 8750 && grid.back() == 8750));
   CHECK(std::count(grid.begin(), grid.end(), 8750) == 8);
@@ -145,7 +145,7 @@ TEST_CASE("positive weights meet negative cells, zeros and other magnitudes alik
     }
   }
   const Rows rows{.keys = {column(x, 3)}, .weights = column(weights)};
-  CHECK((run(options, rows, {{.threads = 1}}).values == run(options, rows, {{.gpu_schedule = true}}).values));
+  CHECK((run(options, rows, {{.threads = 1}}).values == run(options, rows, {.machine = device_or_cpu(true)}).values));
 }
 
 TEST_CASE("left of the origin, mass wraps and stays positive") {
@@ -183,7 +183,7 @@ TEST_CASE("a position that is not finite is rejected or skipped, and a NaN weigh
   const std::vector<double> x{1, HUGE_VAL, 3.5}, weights{std::nan(""), 1, 2};
   const DepositOptions options{.axes = {{6, 0, 6}}};
   Way way;
-  way.settings.gpu_schedule = GENERATE(false, true);
+  way.machine = device_or_cpu(GENERATE(false, true));
   CHECK_THROWS_WITH(run(options, {.keys = {column(x)}}, way), ContainsSubstring("row 1"));
   const std::vector<double> finite{1, 4.5, 3.5};
   const std::vector<double> grid =

@@ -35,13 +35,15 @@ double spread_over(Random& random, double decades) {
 }
 
 Way any_way(Random& random, i64 rows, Strategy strategy) {
+  Machine machine = below(random, 2) == 0 ? tiny_machine() : this_machine;
+  machine.acts_as_device = below(random, 4) == 0;
   return {{.strategy = strategy,
            .threads = pick(random, {1, 2, 3, 5}),
-           .gpu_schedule = below(random, 4) == 0,
            .expected_rows = pick<i64>(random, {0, 1, rows, std::numeric_limits<i64>::max()})},
           pick(random, {rows, rows, rows / 2, rows / 3}) + 1,
           pick(random, {1, 1, 1, 3}),
-          below(random, 4) == 0};
+          below(random, 4) == 0,
+          machine};
 }
 
 bool applies(const Workload& workload, Strategy strategy) {
@@ -54,6 +56,7 @@ bool applies(const Workload& workload, Strategy strategy) {
 }
 
 Outcome run(const Workload& workload, const Rows& rows, const Way& way, const Column& initial) {
+  const OnMachine machine(way.machine);
   Settings settings = way.settings;
   const auto make = [&](int share) {
     settings.share = {share, way.shares};
@@ -80,7 +83,7 @@ Outcome run(const Workload& workload, const Rows& rows, const Way& way, const Co
         shares[share].add_routed(uploader.upload({gather(chunk, routes[share], storage)})[0]);
       }
     }
-    settings.gpu_schedule = !settings.gpu_schedule;
+    this_machine.acts_as_device ^= way.restarts;
     for (int share = 0; share < way.shares && way.restarts; ++share) {
       Accumulator next = make(share);
       shares[static_cast<std::size_t>(share)].save([&](const Piece& piece) { next.load(piece); });
@@ -101,6 +104,8 @@ Outcome run(const Workload& workload, const Rows& rows, const Way& way, const Co
     outcome.flow.resize(result.flow.size());
     for (std::size_t face = 0; face < result.flow.size(); ++face) append(outcome.flow[face], result.flow[face]);
     outcome.counts = result.counts;
+    outcome.variant = share.variant();
+    outcome.peak_bytes = share.peak_bytes();
   }
   return outcome;
 }

@@ -6,8 +6,10 @@
 #include <cstring>
 #include <random>
 #include <scatter/accumulator.hpp>
+#include <utility>
 
 #include "catch.hpp"
+#include "core/machine.hpp"
 #include "core/names.hpp"
 #include "core/runtime.hpp"
 
@@ -33,22 +35,46 @@ Column column(const std::vector<T>& values, int width = 1) {
   return {values.data(), type_of<T>(), std::ssize(values) / width, width};
 }
 
+/// With caches this small, some thousand rows take the paths that millions take on a real machine.
+inline Machine tiny_machine() { return {16 * kKiB, 256 * kKiB, this_machine.vector_unit}; }
+
+inline Machine device_or_cpu(bool device) {
+  Machine machine = this_machine;
+  machine.acts_as_device = device;
+  return machine;
+}
+
+/// Stands in for the real machine while it lives.
+class OnMachine {
+ public:
+  explicit OnMachine(const Machine& machine) : real_(std::exchange(this_machine, machine)) {}
+  OnMachine(const OnMachine&) = delete;
+  OnMachine& operator=(const OnMachine&) = delete;
+  ~OnMachine() { this_machine = real_; }
+
+ private:
+  Machine real_;
+};
+
 struct Way {
   Settings settings{};
   i64 chunk = i64{1} << 40;
   /// The output is divided among this many accumulators.
   int shares = 1;
-  /// After each chunk the state moves to a new accumulator, with the other schedule.
+  /// After each chunk the state moves to a new accumulator, from a CPU to a device or back.
   bool restarts = false;
+  Machine machine = this_machine;
 };
 
-/// Any chunking, thread count, schedule, division, restarts and hint of the rows to come.
+/// Any chunking, thread count, machine, division, restarts and hint of the rows to come.
 Way any_way(Random& random, i64 rows, Strategy strategy = Strategy::exact);
 
 struct Outcome {
   std::vector<std::byte> values, squares, previous;
   std::vector<std::vector<std::byte>> flow;
   Counts counts;
+  std::string variant;
+  i64 peak_bytes = 0;
 };
 
 /// `rows` and `initial` are in host memory.

@@ -10,7 +10,7 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 Way way_with_tables(Random& random, i64 rows) {
   Way way = any_way(random, rows);
-  way.settings.gpu_schedule = way.restarts && below(random, 2) == 0;
+  way.machine.acts_as_device = way.restarts && below(random, 2) == 0;
   return way;
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("tables give way to wide values when memory is short, and come back fo
     wide[row] = spread_over(random, 230);
   }
   const auto sum_within = [&](i64 memory) {
-    Accumulator sums(ScatterOptions{size}, {.threads = 2, .memory = memory, .expected_rows = 100 * rows});
+    Accumulator sums(ScatterOptions{size}, {.threads = 2, .memory = memory, .expected_rows = 241 * rows});
     sums.add({.keys = {column(index)}, .values = column(ordinary)});
     for (int batch = 0; batch < 240; ++batch) sums.add({.keys = {column(index)}, .values = column(wide)});
     const Result result = sums.take();
@@ -124,11 +124,11 @@ TEST_CASE("tables give way to wide values when memory is short, and come back fo
   const std::vector<std::byte> want = sum_within(0);
   for (const i64 limit : {170, 220}) CHECK((sum_within(limit * kMiB) == want));
 
-  Accumulator reused(ScatterOptions{size}, {.threads = 2, .memory = 160 * kMiB, .expected_rows = 100 * rows});
+  Accumulator reused(ScatterOptions{size}, {.threads = 2, .memory = 160 * kMiB, .expected_rows = 241 * rows});
   for (int step = 0; step < 2; ++step) {
     reused.add({.keys = {column(index)}, .values = column(ordinary)});
     reused.take();
-    CHECK(reused.variant() == "limbs, a copy for each thread");
+    CHECK(reused.variant() == "limbs, a table for each thread");
   }
 }
 

@@ -74,15 +74,14 @@ T step(Op op, T x, T v, T operand) {
 }
 
 template <class T>
-void check_random_op(Random& random, Op op) {
+void check_random_op(Random& random, Op op, Strategy strategy) {
   const i64 rows = pick<i64>(random, {50, 25'000}), size = pick<i64>(random, {3, 900, 200'000});
   const int components = pick(random, {1, 2});
   ScatterOptions options{size, op, type_of<T>(), components};
-  Way way = any_way(random, rows, kStrategies.at(below(random, 6)));
+  Way way = any_way(random, rows, strategy);
   // Float products and sums of these small numbers are exact, so only true dependence on order matters.
   const bool serial = op >= Op::assign;
-  if (serial || !applies(options, way.settings.strategy))
-    way.settings.strategy = pick(random, {Strategy::exact, Strategy::sort});
+  if (strategy != Strategy::exact && (serial || !applies(options, strategy))) way.settings.strategy = Strategy::sort;
   if (!applies(options, way.settings.strategy)) return;
   options.previous = way.shares == 1 && way.settings.strategy >= Strategy::sort && below(random, 2) == 0;
 
@@ -136,14 +135,17 @@ TEST_CASE("every op in every type is a serial loop") {
   Random random(2);
   for (std::size_t op = 0; op < names(Op{}).size(); ++op) {
     for (std::size_t type = 0; type < names(Type{}).size() && static_cast<Op>(op) != Op::mean; ++type) {
-      with_type(static_cast<Type>(type), [&]<class T>(T) { check_random_op<T>(random, static_cast<Op>(op)); });
+      with_type(static_cast<Type>(type), [&]<class T>(T) {
+        check_random_op<T>(random, static_cast<Op>(op), Strategy::exact);
+        check_random_op<T>(random, static_cast<Op>(op), kStrategies.at(below(random, 5)));
+      });
     }
   }
 }
 
 TEST_CASE("sums round correctly at ties and at the ends of the range") {
   Way way;
-  way.settings.gpu_schedule = GENERATE(false, true);
+  way.machine = device_or_cpu(GENERATE(false, true));
   constexpr double kMax = std::numeric_limits<double>::max();
   const auto sum = [&](const std::vector<double>& terms) { return into_one_slot(Op::add, terms, way)[0]; };
   CHECK(sum({1, 0x1p-53}) == 1);
@@ -159,7 +161,7 @@ TEST_CASE("sums round correctly at ties and at the ends of the range") {
 
 TEST_CASE("limbs carry when one slot takes many rows") {
   Way way;
-  way.settings.gpu_schedule = GENERATE(false, true);
+  way.machine = device_or_cpu(GENERATE(false, true));
   const double term = GENERATE(0.1, -1.9999999999999998);
   std::vector<i32> index(600'000);
   for (std::size_t k = 0; k < index.size(); k += 100) index[k] = 1;
@@ -198,7 +200,7 @@ TEST_CASE("only the final value of an integer sum or product must fit") {
 }
 
 TEST_CASE("every step of an integer affine must fit") {
-  const Way way{{.threads = GENERATE(1, 5), .gpu_schedule = GENERATE(false, true)}};
+  const Way way{.settings = {.threads = GENERATE(1, 5)}, .machine = device_or_cpu(GENERATE(false, true))};
   // x becomes 2, then 2 * factor + last. Many rows that change nothing follow, so that threads share the work.
   const auto affine = [&]<class T>(T factor, T last) {
     std::vector<T> values(30'000, 0), factors(30'000, 1);

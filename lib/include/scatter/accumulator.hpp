@@ -67,8 +67,9 @@ class Accumulator {
 void validate(const Workload& workload, const Settings& settings = {});
 
 /// Bytes that an Accumulator needs for `rows` rows of ordinary values, added `batch` at a time.
-/// Few rows can need less than the sums of all cells, but `save` forms those: then pass a huge `rows`.
-std::int64_t memory_needed(const Workload& workload, const Settings& settings, std::int64_t rows, std::int64_t batch);
+/// The figure is lower if `like` shows that weights or values are constants, or narrow. Its data is not read.
+std::int64_t memory_needed(const Workload& workload, const Settings& settings, std::int64_t rows, std::int64_t batch,
+                           const std::optional<Rows>& like = {});
 
 /// Whether states that saw different rows can be joined, in any order, to the same bits.
 bool mergeable(const Workload& workload, const Settings& settings);
@@ -76,6 +77,7 @@ bool mergeable(const Workload& workload, const Settings& settings);
 /// Whether the result is defined by the order of the rows.
 bool depends_on_order(const Workload& workload);
 
+Type dtype_of(const Workload& workload);
 std::vector<std::int64_t> shape_of(const Workload& workload);
 std::vector<double> edges_of(const Axis& axis);
 

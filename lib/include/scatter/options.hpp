@@ -98,10 +98,11 @@ struct Settings {
   std::int64_t memory = 0;
   /// The part of the output that this object owns.
   Share share{};
-  /// Runs the kernels that are shaped for a GPU on a CPU too, to test them.
-  bool gpu_schedule = false;
-  /// About how many rows will come before each `take`; 0 if unknown. It affects speed, never a result.
+  /// At most about how many rows come before each `take`; 0 if unknown. It affects speed and memory, never a result.
   std::int64_t expected_rows = 0;
+  /// Keeps room for the sums of all cells, which `save` and `load` need, and so do batches whose weights or values
+  /// change their type or constant. Without it, few rows on a large output can do with less.
+  bool saves_state = false;
 };
 
 }  // namespace scatter

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/host_buffers.hpp"
+#include "expression/host_buffers.hpp"
 #include "input/storage/block_reader.hpp"
 #include "input/storage/chunk_index.hpp"
 #include "input/storage/filters.hpp"

@@ -3,7 +3,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "core/host_buffers.hpp"
+#include "expression/host_buffers.hpp"
 #include "input/files.hpp"
 #include "input/storage/block_reader.hpp"
 #include "input/storage/external_files.hpp"

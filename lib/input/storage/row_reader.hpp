@@ -1,7 +1,7 @@
 // Ranges of a window's rows, laid out in memory in the way that is fastest to read.
 #pragma once
 
-#include "core/host_buffers.hpp"
+#include "expression/host_buffers.hpp"
 #include "input/storage/block_reader.hpp"
 
 namespace scatter::input {

@@ -1,7 +1,7 @@
 // Cloud in cell: the linear B-spline.
 #pragma once
 
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter::shape {
 

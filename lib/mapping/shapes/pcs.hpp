@@ -1,7 +1,7 @@
 // Piecewise cubic spline: the cubic B-spline.
 #pragma once
 
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter::shape {
 

@@ -1,7 +1,7 @@
 // Triangular-shaped cloud: the quadratic B-spline.
 #pragma once
 
-#include "core/batch.hpp"
+#include "core/strip.hpp"
 
 namespace scatter::shape {
 

@@ -1,29 +1,24 @@
 // `exact`: integer limbs for sums, and row order for everything else.
-#include "strategies/exact/cpu_sizes.hpp"
+#include "strategies/exact/sums.hpp"
 
 namespace scatter {
 namespace {
 
-/// On a GPU, atomics serve the ops that give the same bits in any order, and a sort the others.
-const StrategyEntry& gpu_stand_in(const Recipe& recipe) {
+const StrategyEntry& engine_for(const Schedule& schedule, const Recipe& recipe) {
+  if constexpr (!kOnGpu) {
+    if (!schedule.on_device()) return recipe.is_sum() ? kCpuSums : kCpuUpdates;
+  }
+  if (recipe.is_sum()) return kDeviceSums;
+  // Atomics serve the ops that give the same bits in any order, and a sort the others.
   return ignores_order(recipe.op, recipe.type) && !recipe.previous ? kAtomic : kSort;
 }
 
 std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
-  if constexpr (!kOnGpu) {
-    if (!context.gpu_schedule)
-      return recipe.is_sum() ? make_cpu_sums(context, recipe) : make_cpu_updates(context, recipe);
-  }
-  return recipe.is_sum() ? make_gpu_sums(context, recipe) : gpu_stand_in(recipe).make(context, recipe);
+  return engine_for(context, recipe).make(context, recipe);
 }
 
-i64 extra_bytes(const Schedule& schedule, const Recipe& recipe, i64 rows, i64 batch) {
-  if constexpr (!kOnGpu) {
-    if (!schedule.gpu_schedule)
-      return recipe.is_sum() ? cpu_sums_bytes(schedule, recipe, rows) : cpu_updates_bytes(schedule, recipe, batch);
-  }
-  return recipe.is_sum() ? gpu_sums_bytes(recipe, batch)
-                         : gpu_stand_in(recipe).extra_bytes(schedule, recipe, rows, batch);
+i64 extra_bytes(const Schedule& schedule, const Recipe& recipe, const Demand& demand) {
+  return engine_for(schedule, recipe).extra_bytes(schedule, recipe, demand);
 }
 
 }  // namespace

@@ -1,0 +1,23 @@
+// What schedules and memory plans need to know of the machine.
+#pragma once
+
+#include "core/numbers.hpp"
+
+namespace scatter {
+
+enum class VectorUnit : std::uint8_t { baseline, avx2, avx512 };
+
+struct Machine {
+  /// Bytes of the largest cache that a core has to itself, and of the one that cores share.
+  i64 core_cache = kMiB, shared_cache = 32 * kMiB;
+  VectorUnit vector_unit = VectorUnit::baseline;
+  /// A CPU that takes the paths which are made for a GPU.
+  bool acts_as_device = false;
+};
+
+/// Found out when the program starts. Tests assign another, so that small inputs take every path.
+extern Machine this_machine;
+
+std::string vector_unit_name();
+
+}  // namespace scatter

@@ -53,8 +53,10 @@ class Pool {
   const char* what_;
   i64 block_bytes_;
   i64 slab_bytes_ = 0;
-  std::atomic<i64> held_ = 0, taken_ = 0;
   std::vector<Worker> workers_;
+  /// All workers write these, so they keep to cache lines of their own.
+  alignas(128) std::atomic<i64> taken_ = 0;
+  std::atomic<i64> held_ = 0;
   std::mutex mutex_;
   std::vector<std::byte*> spare_;
 };

@@ -168,6 +168,7 @@ class CpuSums final : public Engine {
 
   /// Whether a tile may be added to, if that takes `freed_bytes` out of the buckets.
   [[nodiscard]] bool may_grow(i64 limit, i64 freed_bytes) const {
+    if (limit == kNoLimit) return true;
     const i64 pages = std::max(buckets_.held_bytes(), buckets_.bytes() - freed_bytes + bytes_to_come_);
     return store_.bytes() + tables_.held_bytes() + pages <= limit;
   }
@@ -236,7 +237,7 @@ class CpuSums final : public Engine {
       run_tasks(context_.space, "scatter::exact::drain", context_.workers, std::ssize(tasks),
                 [&](int worker, i64 index) {
                   const Buckets::Task& task = tasks[static_cast<std::size_t>(index)];
-                  if (!all && !may_grow(growth_limit, buckets_.bytes_of(task))) return;
+                  if (!may_grow(growth_limit, buckets_.bytes_of(task))) return;
                   add_waiting_rows(worker, task);
                   if (!all) buckets_.discard(worker, task);
                 });

@@ -62,7 +62,7 @@ void Buckets::use_arena(std::byte* memory, i64 bytes, i64 bytes_per_tile) {
 
 std::byte* Buckets::take_page(int worker, i64 tile) {
   if (tile == tiles_) return pages_.take(worker);
-  ++page_count_;
+  ++workers_[static_cast<std::size_t>(worker)].pages;
   if (arena_ != nullptr) {
     // Stretches are a power of two apart, so each starts at another line and page, to spread over the cache's sets.
     const i64 bytes = pages_.block_bytes(), start = tile * arena_bytes_per_tile_ + tile % 61 * 64;
@@ -134,6 +134,12 @@ Buckets::Chain Buckets::chain_of(int worker, i64 tile) const {
   return owner.started ? owner.chains[static_cast<std::size_t>(tile)] : Chain{};
 }
 
+i64 Buckets::bytes() const {
+  i64 pages = 0;
+  for (const Worker& worker : workers_) pages += worker.pages;
+  return pages * pages_.block_bytes();
+}
+
 i64 Buckets::bytes_of(const Task& task) const {
   i64 pages = 0;
   for (int w = task.first_worker; w < task.last_worker; ++w) pages += chain_of(w, task.tile).pages;
@@ -143,7 +149,7 @@ i64 Buckets::bytes_of(const Task& task) const {
 std::vector<Buckets::Task> Buckets::tasks(bool split) const {
   const auto workers = static_cast<int>(workers_.size());
   // No task should hold more than an eighth of a worker's share.
-  const i64 most_pages = std::max<i64>(page_count_ / (i64{8} * workers), 16);
+  const i64 most_pages = std::max<i64>(bytes() / pages_.block_bytes() / (i64{8} * workers), 16);
   std::vector<Task> tasks;
   for (i64 tile = 0; tile < tiles_; ++tile) {
     tasks.push_back({tile, 0, workers});
@@ -179,7 +185,7 @@ void Buckets::discard(int worker, const Task& task) {
   for (int w = task.first_worker; w < task.last_worker; ++w) {
     Worker& owner = workers_[static_cast<std::size_t>(w)];
     if (!owner.started) continue;
-    page_count_ -= owner.chains[tile].pages;
+    owner.pages -= owner.chains[tile].pages;
     for (std::byte* next = std::exchange(owner.chains[tile], {}).first; next != nullptr;) {
       std::byte* const page = std::exchange(next, link_of(next));
       if (arena_ == nullptr || page < arena_ || page >= arena_ + arena_bytes_) pages_.give(worker, page);
@@ -189,9 +195,8 @@ void Buckets::discard(int worker, const Task& task) {
 }
 
 void Buckets::clear() {
-  for (Worker& worker : workers_) worker.started = false;
+  for (Worker& worker : workers_) worker.started = false, worker.pages = 0;
   for (std::atomic<i64>& used : arena_pages_) used.store(0, std::memory_order_relaxed);
-  page_count_ = 0;
   pages_.rewind();
 }
 

@@ -87,7 +87,7 @@ class Buckets {
 
   /// The bytes of a task's pages and of all pages, and what has been allocated for pages.
   [[nodiscard]] i64 bytes_of(const Task& task) const;
-  [[nodiscard]] i64 bytes() const { return page_count_ * pages_.block_bytes(); }
+  [[nodiscard]] i64 bytes() const;
   [[nodiscard]] i64 held_bytes() const { return pages_.held_bytes(); }
   void limit_slabs(i64 bytes) { pages_.limit_slabs(bytes); }
 
@@ -110,6 +110,7 @@ class Buckets {
   struct alignas(128) Worker {
     std::vector<Cursor> cursors;
     std::vector<Chain> chains;
+    std::atomic<i64> pages = 0;
     bool started = false;
   };
 
@@ -124,7 +125,6 @@ class Buckets {
   i64 record_bytes_ = 1, page_capacity_ = 1;
   Pool pages_;
   std::vector<Worker> workers_;
-  std::atomic<i64> page_count_ = 0;
   std::byte* arena_ = nullptr;
   i64 arena_bytes_ = 0, arena_bytes_per_tile_ = 0;
   /// How many pages each tile has asked of its stretch of the arena.

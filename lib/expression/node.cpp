@@ -25,6 +25,14 @@ Number Node::constant() const {
   return number;
 }
 
+bool is_passed_on(const Components& column) {
+  if (column.empty() || (column.size() == 1 && column[0]->is_constant())) return true;
+  int expected = column[0]->component;
+  return std::ranges::all_of(column, [&](const Expression& node) {
+    return node->input && node->input->name == column[0]->input->name && node->component == expected++;
+  });
+}
+
 Expression constant(Number number) {
   return std::make_shared<Node>(Node{.kind = kind_of(number.type), .bits = number.bits});
 }

@@ -47,6 +47,12 @@ struct Node {
   [[nodiscard]] Number constant() const;
 };
 
+/// The components of one column, all of one kind. An absent column has none.
+using Components = std::vector<Expression>;
+
+/// Whether a column is absent, one constant, or neighbouring components of one input, so that nothing is computed.
+bool is_passed_on(const Components& column);
+
 Expression constant(Number number);
 Expression truth(bool value);
 Expression component_of(std::shared_ptr<const Input> input, int component);

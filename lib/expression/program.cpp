@@ -4,18 +4,6 @@
 #include <tuple>
 
 namespace scatter::expression {
-namespace {
-
-/// Whether a column is absent, one constant, or neighbouring components of one input.
-bool is_passed_on(const Components& column) {
-  if (column.empty() || (column.size() == 1 && column[0]->is_constant())) return true;
-  int expected = column[0]->component;
-  return std::ranges::all_of(column, [&](const Expression& node) {
-    return node->input && node->input->name == column[0]->input->name && node->component == expected++;
-  });
-}
-
-}  // namespace
 
 Program::Program(const std::vector<Components>& columns) {
   std::vector<Expression> roots;

@@ -9,9 +9,6 @@
 
 namespace scatter::expression {
 
-/// The components of one column, all of one kind. An absent column has none.
-using Components = std::vector<Expression>;
-
 class Program {
  public:
   using ColumnOf = std::function<Column(const Input&)>;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "input/particles/openpmd.hpp"
 #include "input/particles/snapshot.hpp"
 #include "text/text.hpp"
@@ -10,7 +12,7 @@
 namespace scatter::input {
 namespace {
 
-constexpr const char* kStepChoices = "`steps: sum` to join them all";
+constexpr const char* kStepChoices = "`steps: separate` for a result of each, or `steps: sum` to join them all";
 
 /// Whether a result takes a species from whichever iterations the files have.
 bool leaves_iteration_open(const ResultSpec& result) {

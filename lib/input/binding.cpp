@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/names.hpp"
 #include "hdf5/file.hpp"
+#include "input/file_scope.hpp"
 
 namespace scatter::input {
 namespace {
+
+namespace ex = expression;
 
 [[noreturn]] void refuse(const Species& species, const Formula& formula, const std::string& why) {
   throw Error(fmt::format("{}, {}: {}", hdf5::file_name(species.file), formula.name, why));
@@ -14,14 +19,17 @@ namespace {
 
 void require_single(const Species& species, const Formula& formula, const char* role) {
   if (formula.components() <= 1) return;
-  const std::string example = formula.name + "/" + (stored_columns(formula.values).size() == 1 ? "0" : formula.axes[0]);
+  const std::string step = stored_columns(formula.values).size() == 1 ? "0" : formula.axes[0];
+  const std::string example = formula.name.starts_with('/') ? formula.name + "/" + step : "(" + formula.name + ")[0]";
   refuse(species, formula,
          fmt::format("has {} components, but {} takes one, such as {}", formula.components(), role, example));
 }
 
 void require_integers(const Species& species, const Formula& formula, const std::string& role) {
   if (stored_columns(formula.values).empty() || formula.type.kind != StoredType::Kind::floating) return;
-  refuse(species, formula, fmt::format("is {}, but {} needs integers", name_of(formula.type), role));
+  refuse(species, formula,
+         fmt::format("is {}, but {} needs integers{}", name_of(formula.type), role,
+                     formula.name.starts_with('/') ? "" : "; int() makes them"));
 }
 
 void check_scatter(const ScatterSpec& scatter, const Binding& binding, const Species& species) {
@@ -56,14 +64,64 @@ void check_roles(const ResultSpec& result, const Binding& binding, const Species
 
 expression::Components all_values(const Binding& binding) {
   expression::Components all;
-  for (const Formula* formula : binding.formulas())
+  for (const Formula* formula : binding.formulas()) {
     all.insert(all.end(), formula->values.begin(), formula->values.end());
+    if (const ex::Expression fault = formula->fault()) all.push_back(fault);
+  }
   all.insert(all.end(), binding.missing.begin(), binding.missing.end());
   return all;
 }
 
+/// Whether a row fails a cut, as the kernels decide it.
+ex::Scalar fails(const Formula& column, const Cut& cut) {
+  const ex::Scalar x{column.values[0]};
+  const bool is_float64 = x.is_real() && column.blank_column().type == Type::float64;
+  ex::Scalar passes{ex::truth(true)};
+  for (const auto& [symbol, bound] :
+       {std::pair{">", cut.above}, {">=", cut.at_least}, {"<", cut.below}, {"<=", cut.at_most}, {"==", cut.equals}}) {
+    if (bound)
+      passes =
+          ex::logical(true, passes, ex::compare(symbol, x, {ex::constant(is_float64 ? bound->as<double>() : *bound)}));
+  }
+  // A cut that could not be computed excuses no row.
+  return ex::logical_not(column.fault() ? ex::logical(false, passes, {column.fault()}) : passes);
+}
+
+ex::Components faults_of(const Binding& binding, const std::vector<Cut>& cuts) {
+  const ex::Scalar none{ex::constant(0)};
+  ex::Scalar faults = none;
+  i64 position = 0;
+  for (const Formula* formula : binding.formulas()) {
+    if (const ex::Scalar fault{formula->fault()}; fault.value)
+      faults = ex::where(fault, ex::arithmetic("|", fault, {ex::constant(kFaultsPerFormula * position)}), faults);
+    ++position;
+  }
+  if (faults.value == none.value) return {};
+  if (!binding.missing.empty()) faults = ex::where({binding.missing[0]}, none, faults);
+  for (std::size_t k = 0; k < binding.cuts.size(); ++k)
+    faults = ex::where(fails(binding.cuts[k], cuts[k]), none, faults);
+  return {faults.value};
+}
+
+Formula condition_of(const Formula& formula, const Species& species) {
+  if (formula.components() > 1) refuse(species, formula, "is a vector, but `where` takes one condition for each row");
+  if (formula.at(0).is_real()) refuse(species, formula, "is a float, but `where` takes a condition, such as x > 0");
+  Formula condition = ex::formula_of({ex::as_truth(formula.at(0))}, false);
+  condition.name = formula.name;
+  return condition;
+}
+
+Formula weights_of(const ResultSpec& result, const Species& species) {
+  FileScope scope(species, result.from);
+  const Formula formula = ex::Interpreter(result.let, scope).formula({result.weights.text, result.weights.place});
+  if (result.from.empty() && scope.found() == std::vector{result.weights.text})
+    return species.weights(result.weights.text);
+  species.check_weights(result.weights.text, scope.found());
+  return formula;
+}
+
 /// Fills in what follows from the formulas.
-void finish(Binding& binding, const Species& species) {
+void finish(Binding& binding, const std::vector<Cut>& cuts, const Species& species) {
   const std::vector<const StoredColumn*> columns = binding.stored_columns();
   binding.rows = columns.empty() ? species.length() : columns[0]->selection.rows();
   for (const StoredColumn* column : columns) {
@@ -73,6 +131,8 @@ void finish(Binding& binding, const Species& species) {
                             column->selection.rows()));
   }
   binding.missing = missing_rows(all_values(binding));
+  binding.faults = faults_of(binding, cuts);
+  binding.file = hdf5::file_name(species.file);
 }
 
 /// A vector that is made of several columns as one key for each, so that none is copied.
@@ -80,12 +140,8 @@ std::vector<Formula> split_components(const Formula& vector) {
   if (!vector.is_vector || stored_columns(vector.values).size() == 1) return {vector};
   std::vector<Formula> keys;
   for (std::size_t k = 0; k < vector.values.size(); ++k) {
-    keys.push_back({vector.name + "/" + vector.axes[k],
-                    {vector.values[k]},
-                    false,
-                    vector.type,
-                    {vector.axes[k]},
-                    vector.conversion});
+    keys.push_back(vector.component(k));
+    if (vector.name.starts_with('/')) keys.back().name += "/" + vector.axes[k];
   }
   return keys;
 }
@@ -103,6 +159,14 @@ std::vector<const Formula*> Binding::formulas() const {
 
 std::vector<const StoredColumn*> Binding::stored_columns() const { return input::stored_columns(all_values(*this)); }
 
+std::string Binding::fault_message(i64 row, i64 fault) const {
+  const char* cause = (fault & ex::kDivisionByZero) != 0  ? "an integer is divided by zero"
+                      : (fault & ex::kNegativeShift) != 0 ? "a shift is negative"
+                                                          : "a step does not fit a 64-bit integer";
+  return fmt::format("{}, {}, row {}: {}. Cut the row with `where`, or compute in floats", file,
+                     formulas().at(static_cast<std::size_t>(fault / kFaultsPerFormula))->name, row, cause);
+}
+
 std::vector<std::string> Binding::key_names() const {
   std::vector<std::string> names;
   for (const Formula& key : keys)
@@ -111,16 +175,19 @@ std::vector<std::string> Binding::key_names() const {
 }
 
 Binding bind_result(const ResultSpec& result, const Species& species) {
+  FileScope scope(species, result.from);
+  ex::Interpreter interpreter(result.let, scope);
   const auto find = [&](const ColumnSpec& spec) {
     if (spec.constant) return constant_formula(*spec.constant);
-    return spec.present() ? species.column(spec.path) : Formula();
+    const Formula formula = spec.present() ? interpreter.formula({spec.text, spec.place}) : Formula();
+    return spec.is_condition ? condition_of(formula, species) : formula;
   };
   const bool is_deposit = std::holds_alternative<DepositSpec>(result.kind);
   Binding binding;
   for (const ColumnSpec& key : result.keys) binding.keys.push_back(find(key));
   if (result.keys.empty()) binding.keys = {species.column(species.default_positions())};
   if (result.weights.present()) {
-    binding.weights = result.weights.constant ? find(result.weights) : species.weights(result.weights.path);
+    binding.weights = result.weights.constant ? find(result.weights) : weights_of(result, species);
   } else if (!std::holds_alternative<ScatterSpec>(result.kind)) {
     binding.weights = species.default_weights(is_deposit);
   }
@@ -132,18 +199,18 @@ Binding bind_result(const ResultSpec& result, const Species& species) {
       binding.stored_columns(), [](const StoredColumn* column) { return column->selection.is_placeholder; });
   if (!binding.has_placeholder) check_roles(result, binding, species);
   if (binding.keys.size() == 1) binding.keys = split_components(binding.keys[0]);
-  finish(binding, species);
+  finish(binding, result.settings.where, species);
+  if (result.particles.empty() && binding.stored_columns().empty())
+    refuse(species, binding.keys[0], "uses no column, so the result has no rows");
   return binding;
 }
 
 std::vector<double> default_box(const Binding& binding, const Species& species) {
-  const std::vector<double> edges = species.box();
   std::vector<double> upper;
   for (const Formula& key : binding.keys) {
     for (const std::string& name : key.axes) {
       // A projection takes the edges of the axes that it keeps.
-      const std::size_t axis = name.empty() ? upper.size() : std::string_view("xyz").find(name);
-      const double edge = edges.size() == 1 ? edges[0] : axis < edges.size() ? edges[axis] : 0;
+      const double edge = box_edge(species, name, upper.size());
       if (edge == 0)
         throw Error(fmt::format("{}: {}; {}", hdf5::file_name(species.file), species.why_no_box(), kAskForBox));
       upper.push_back(edge);
@@ -154,12 +221,15 @@ std::vector<double> default_box(const Binding& binding, const Species& species) 
 
 Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file, bool decode) {
   Binding binding;
-  if (result.initial.path.empty()) return binding;
+  if (result.initial.text.empty()) return binding;
   const hdf5::Handle handle = hdf5::open_file(file);
   const auto groups = find_species(handle, result.particles.empty() ? "" : result.particles[0], result.iteration);
   const Species plain(handle, groups.empty() ? "/" : groups[0], decode);
-  binding.values = plain.column(result.initial.path);
-  finish(binding, plain);
+  FileScope scope(plain, result.from);
+  binding.values = ex::Interpreter(result.let, scope).formula({result.initial.text, result.initial.place});
+  if (binding.stored_columns().empty())
+    refuse(plain, binding.values, "uses no column; as `initial`, write the number itself");
+  finish(binding, {}, plain);
   return binding;
 }
 

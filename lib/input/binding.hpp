@@ -6,12 +6,18 @@
 
 namespace scatter::input {
 
+inline constexpr i64 kFaultsPerFormula = 8;
+
 /// Mirrors `Rows`.
 struct Binding {
   std::vector<Formula> keys{};
   Formula weights{}, values{}, operand{};
   std::vector<Formula> cuts{};
   expression::Components missing{};
+  /// Where an integer step fails in a row that takes part: its Fault, plus kFaultsPerFormula times the position
+  /// of its formula. Absent if none can.
+  expression::Components faults{};
+  std::string file{};
   i64 rows = 0;
   /// A column only stands for an empty array, so the types and shapes here mean nothing.
   bool has_placeholder = false;
@@ -19,6 +25,8 @@ struct Binding {
   [[nodiscard]] std::vector<const Formula*> formulas() const;
   /// All that the formulas and `missing` are computed from, each once.
   [[nodiscard]] std::vector<const StoredColumn*> stored_columns() const;
+  /// The message for an entry of `faults`.
+  [[nodiscard]] std::string fault_message(i64 row, i64 fault) const;
   /// The name of each key, with an (N,D) one counted D times.
   [[nodiscard]] std::vector<std::string> key_names() const;
 };

@@ -43,7 +43,7 @@ void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Find
     if (result.particles.empty()) {
       throw Error(fmt::format(
           "results.{}: {} is empty in every input file, so its dimensions are unknown; list one column for each",
-          result.name, result.keys[0].path));
+          result.name, result.keys[0].text));
     }
     throw Error(fmt::format("results.{}: {} has no records in any input file", result.name, listed(result.particles)));
   }
@@ -64,6 +64,8 @@ void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Find
 }  // namespace
 
 void complete(ResultSpec& result, const Findings& found, const Binding& initial) {
+  result.key_units = found.key_units;
+  result.value_unit = found.value_unit;
   if (auto* histogram = std::get_if<HistogramSpec>(&result.kind)) {
     histogram->weighted = histogram->weighted || found.weighted;
     return;

@@ -69,6 +69,7 @@ Input::Input(Job& job) : state_(std::make_unique<State>()) {
     complete(job.results[result], state_->survey.results[result], initial);
     state_->initial_rows.push_back(initial.values.present() ? initial.rows : -1);
   }
+  job.series = state_->survey.series;
   state_->results = job.results;
   state_->decode = job.decode;
 }
@@ -123,11 +124,9 @@ Column Input::read_initial(std::size_t result, i64 first, i64 count) {
     return std::vector{bind_initial(state_->results.at(result), files().front(), state_->decode)};
   });
   const Rows slots = reader.read(first, count, state_->buffers).front();
-  for (i64 row = 0; slots.missing.present() && row < count; ++row) {
-    i64 buffer = 0;
-    if (*static_cast<const i64*>(load_widened(slots.missing, row, 1, &buffer)) == 0) continue;
+  if (const auto missing = first_nonzero(slots.missing, count)) {
     throw Error(fmt::format("{}, {}, row {}: the entry is missing, and `initial` needs a value for every slot",
-                            files().front().string(), state_->results[result].initial.path, first + row));
+                            files().front().string(), state_->results[result].initial.text, first + missing->first));
   }
   return slots.values;
 }

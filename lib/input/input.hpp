@@ -41,14 +41,16 @@ struct Segment {
   i64 fixed_bytes = 0;
   /// Rows in the tallest HDF5 chunk; 0 if there are no chunks. Any range reads well; multiples read best.
   i64 chunk_rows = 0;
+  /// A position in `Job::series`, or 0. Segments come step by step.
+  std::size_t step = 0;
 };
 
 /// Looks at every file when it is made, and keeps at most one open. Only `read` and `read_initial` need Kokkos.
 class Input {
  public:
   /// Checks all columns, and fills in what `job` leaves to the input: `components`; a scatter's `dtype`, and
-  /// its `size` if `initial` is a dataset; a histogram's `weighted`; a deposit's `dimensions` and box.
-  /// Automatic `range` and `size` remain. Column specs stay as typed, so the job's text runs again.
+  /// its `size` if `initial` is a dataset; a histogram's `weighted`; a deposit's `dimensions` and box; units; the
+  /// `series`. Automatic `range` and `size` remain. Column specs stay as typed, so the job's text runs again.
   explicit Input(Job& job);
   Input(Input&&) noexcept;
   ~Input();

@@ -5,12 +5,13 @@
 namespace scatter::input {
 namespace {
 
-/// In the order of `Rows::for_each`, one binding after the other.
+/// In the order of `Rows::for_each` and then the faults, one binding after the other.
 std::vector<expression::Components> columns_of(const std::vector<Binding>& bindings) {
   std::vector<expression::Components> columns;
   for (const Binding& binding : bindings) {
     for (const Formula* formula : binding.formulas()) columns.push_back(formula->values);
     columns.push_back(binding.missing);
+    columns.push_back(binding.faults);
   }
   return columns;
 }
@@ -40,6 +41,22 @@ Window window_around(const std::vector<const Selection*>& selections) {
 }
 
 }  // namespace
+
+std::optional<std::pair<i64, i64>> first_nonzero(const Column& column, i64 rows) {
+  if (!column.present() || rows == 0) return std::nullopt;
+  if (!column.is_array())
+    return column.constant != 0 ? std::optional(std::pair(i64{0}, static_cast<i64>(column.constant))) : std::nullopt;
+  static constexpr std::array<i64, 512> kZeros{};
+  std::array<i64, kZeros.size()> buffer{};
+  for (i64 first = 0; first < rows; first += std::ssize(buffer)) {
+    const auto count = static_cast<int>(std::min(std::ssize(buffer), rows - first));
+    const auto* words = static_cast<const i64*>(load_widened(column, first, count, buffer.data()));
+    if (std::equal(words, words + count, kZeros.begin())) continue;
+    const i64* found = std::mismatch(words, words + count, kZeros.begin()).first;
+    return std::pair(first + (found - words), *found);
+  }
+  return std::nullopt;
+}
 
 SegmentReader::SegmentReader(std::vector<Binding> bindings)
     : bindings_(std::move(bindings)), program_(columns_of(bindings_)) {
@@ -85,6 +102,8 @@ std::vector<Rows> SegmentReader::read(i64 first, i64 count, HostBuffers& buffers
     rows.keys.resize(binding.keys.size());
     rows.cuts.resize(binding.cuts.size());
     rows.for_each([&](Column& column) { column = *next++; });
+    if (const auto fault = first_nonzero(*next++, count))
+      throw Error(binding.fault_message(first + fault->first, fault->second));
   }
   return batches;
 }

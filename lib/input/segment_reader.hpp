@@ -3,10 +3,14 @@
 
 #include <map>
 
+#include "expression/program.hpp"
 #include "input/binding.hpp"
 #include "input/widen.hpp"
 
 namespace scatter::input {
+
+/// The first row of an integer column that is not 0, and its value. An absent column has none.
+std::optional<std::pair<i64, i64>> first_nonzero(const Column& column, i64 rows);
 
 class SegmentReader {
  public:

@@ -7,6 +7,7 @@
 #include <deque>
 #include <scatter/error.hpp>
 
+#include "expression/interpreter.hpp"
 #include "hdf5/file.hpp"
 #include "input/conventions/convention.hpp"
 #include "input/paths.hpp"
@@ -41,7 +42,7 @@ class Walk {
   Selection to_the_end() {
     Handle object = hdf5::open(file_, "/");
     for (; !hdf5::is_dataset(object); object = open_next(object)) {
-      if (rest_.empty()) refuse("is a group, not a dataset; it holds " + contents_of(object));
+      if (rest_.empty()) refuse("is a group, not a dataset; it holds " + listed(contents_of(object)));
     }
     enter_dataset(object);
     if (found_.is_placeholder) return found_;
@@ -59,6 +60,12 @@ class Walk {
 
   [[noreturn]] void refuse(const std::string& why) const {
     throw Error(fmt::format("{}, {}: {}", hdf5::file_name(file_), found_.path, why));
+  }
+
+  /// The path leads nowhere, so its text may be an expression.
+  [[noreturn]] void refuse_step(const std::string& why, std::vector<std::string> names = {}) const {
+    throw expression::NoSuchColumn(fmt::format("{}, {}: {}", hdf5::file_name(file_), found_.path, why), rest_.front(),
+                                   std::move(names));
   }
 
   /// Takes the next steps if they spell `name`, which may have slashes, as "dE/dx" does.
@@ -81,10 +88,10 @@ class Walk {
     return found != order.end() ? std::optional(*found) : std::nullopt;
   }
 
-  static std::string contents_of(hid_t group) {
+  static std::vector<std::string> contents_of(hid_t group) {
     std::vector<std::string> names = names_of(aliases_in(group));
     for (const std::string& name : hdf5::children(group)) names.push_back(name);
-    return listed(names);
+    return names;
   }
 
   Handle open_next(hid_t group) {
@@ -99,7 +106,10 @@ class Walk {
         rest_.insert(rest_.begin(), steps.begin(), steps.end());
     }
     const auto name = find_link(group, rest_.front());
-    if (!name) refuse(fmt::format("no such dataset; {} holds {}", here_.empty() ? "/" : here_, contents_of(group)));
+    if (!name) {
+      const std::vector<std::string> names = contents_of(group);
+      refuse_step(fmt::format("no such dataset; {} holds {}", here_.empty() ? "/" : here_, listed(names)), names);
+    }
     rest_.pop_front();
     here_ += "/" + *name;
     if (const hid_t child = H5Oopen(group, name->c_str(), H5P_DEFAULT); child >= 0) return Handle(child);
@@ -148,7 +158,7 @@ class Walk {
 
   void pick(i64 index) {
     const OpenAxis axis = axes_.front();
-    if (index >= axis.extent) refuse(fmt::format("{} has {} columns, counted from 0", here_, axis.extent));
+    if (index >= axis.extent) refuse_step(fmt::format("{} has {} columns, counted from 0", here_, axis.extent));
     if (axis.member_stride == 0) {
       found_.window.box.start[axis.position] = index;
       found_.window.box.count[axis.position] = 1;
@@ -173,11 +183,11 @@ class Walk {
     }
     if (H5Tget_class(type_) != H5T_COMPOUND) {
       require_numbers();
-      refuse(here_ + (axes_.empty() ? " is a single column already" : " has no fields; its columns count from 0"));
+      refuse_step(here_ + (axes_.empty() ? " is a single column already" : " has no fields; its columns count from 0"));
     }
     const std::vector<std::string> names = field_names(type_);
     const auto field = take_one_of(names);
-    if (!field) refuse(fmt::format("{} has no field {}; it has {}", here_, step, listed(names)));
+    if (!field) refuse_step(fmt::format("{} has no field {}; it has {}", here_, step, listed(names)), names);
     found_.fields.push_back(names[*field]);
     found_.offset += static_cast<i64>(H5Tget_member_offset(type_, static_cast<unsigned>(*field)));
     enter_type(Handle(H5Tget_member_type(type_, static_cast<unsigned>(*field))));

@@ -9,6 +9,7 @@
 #include "input/agreement.hpp"
 #include "input/particles/snapshot.hpp"
 #include "input/segment_reader.hpp"
+#include "input/series.hpp"
 #include "input/sources.hpp"
 #include "text/text.hpp"
 
@@ -64,8 +65,11 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
              false,
              box,
              {{}, binding.values.axes, species.moment()}};
-    for (const Formula& key : binding.keys)
+    for (const Formula& key : binding.keys) {
       found.origin.axes.insert(found.origin.axes.end(), key.axes.begin(), key.axes.end());
+      found.key_units.insert(found.key_units.end(), key.values.size(), key.unit);
+    }
+    found.value_unit = binding.values.present() ? binding.values.unit : binding.weights.unit;
   }
   const auto require_same = [&](const Formula& formula, int count, const std::string& earlier, int earlier_count) {
     if (count == earlier_count) return;
@@ -86,8 +90,7 @@ class PieceCounter {
  public:
   void add(const fs::path& file, i64 pieces) {
     if (pieces == 1) return;
-    Snapshot& snapshot =
-        snapshots_.try_emplace(file.parent_path() / file.stem().stem(), Snapshot{file, pieces}).first->second;
+    Snapshot& snapshot = snapshots_.try_emplace(snapshot_name(file), Snapshot{file, pieces}).first->second;
     ++snapshot.read;
   }
 
@@ -123,6 +126,7 @@ class Surveyor {
       const hdf5::Handle handle = hdf5::open_file(survey_.files[file]);
       agreement_.check_time(handle);
       pieces.add(survey_.files[file], piece_count(handle));
+      if (separates()) series_.enter(survey_.files[file], handle);
       groups_.clear();
       for (Pass& pass : passes_) visit(file, handle, pass);
     }
@@ -130,12 +134,13 @@ class Surveyor {
       for (const std::size_t result : pass.results) {
         if (!pass.found.contains(result)) refuse_species(job_.results[result], pass.species);
       }
-      for (Segment& segment : pass.segments) {
-        for (Segment::Use& use : segment.uses) {
-          use.first_row = survey_.results[use.result].rows;
-          survey_.results[use.result].rows += segment.rows;
-        }
-        survey_.segments.push_back(std::move(segment));
+      std::ranges::move(pass.segments, std::back_inserter(survey_.segments));
+    }
+    if (separates()) survey_.series = series_.finish(survey_.segments);
+    for (Segment& segment : survey_.segments) {
+      for (Segment::Use& use : segment.uses) {
+        use.first_row = survey_.results[use.result].rows;
+        survey_.results[use.result].rows += segment.rows;
       }
     }
     if (lacking_) throw Error(*lacking_);
@@ -150,10 +155,13 @@ class Surveyor {
   }
 
  private:
+  [[nodiscard]] bool separates() const { return job_.steps == Steps::separate; }
+
   void visit(std::size_t file, const hdf5::Handle& handle, Pass& pass) {
     struct Group {
       std::vector<Segment::Use> uses;
       std::vector<Binding> bindings;
+      std::size_t step = 0;
     };
     // By the position among the groups that a result has in this file, and then by length.
     std::map<std::pair<std::size_t, i64>, Group> segments;
@@ -162,10 +170,13 @@ class Surveyor {
       if (!paths.empty()) pass.found.insert(result);
       i64 rows = 0;
       for (std::size_t k = 0; k < paths.size(); ++k) {
-        Binding binding = bind(file, result, pass.species, *open_species(handle, pass.species, paths[k], job_.decode));
+        const std::unique_ptr<Species> species = open_species(handle, pass.species, paths[k], job_.decode);
+        Binding binding = bind(file, result, pass.species, *species);
         if (binding.rows == 0) continue;
         rows += binding.rows;
         Group& group = segments[{k, binding.rows}];
+        if (separates())
+          group.step = series_.step_of(pass.species.empty() ? std::nullopt : std::optional(species->moment()));
         group.uses.push_back({result,
                               paths[k],
                               0,
@@ -176,8 +187,8 @@ class Surveyor {
     }
     for (auto& [key, group] : segments) {
       const BlockReader::Traits traits = SegmentReader(std::move(group.bindings)).traits();
-      pass.segments.push_back(
-          {file, pass.species, key.second, group.uses, traits.bytes_per_row, traits.fixed_bytes, traits.chunk_rows});
+      pass.segments.push_back({file, pass.species, key.second, group.uses, traits.bytes_per_row, traits.fixed_bytes,
+                               traits.chunk_rows, group.step});
     }
   }
 
@@ -244,6 +255,7 @@ class Surveyor {
   Survey survey_;
   Sources sources_;
   Agreement agreement_;
+  SeriesFinder series_;
   /// What each result has called the groups that it has met in the current file.
   std::map<std::tuple<std::size_t, FileIdentity, std::string>, std::string> groups_;
   std::optional<std::string> lacking_;

@@ -19,12 +19,15 @@ struct Findings {
   /// `BoxSize` on each axis, if the job leaves the box to the file.
   std::vector<double> box{};
   GridOrigin origin{};
+  std::vector<std::string> key_units{};
+  std::string value_unit{};
 };
 
 struct Survey {
   std::vector<std::filesystem::path> files{};
   std::vector<SourceFile> sources{};
   std::vector<Segment> segments{};
+  std::vector<Moment> series{};
   std::vector<Findings> results{};
   std::set<std::string> decodings{};
   std::vector<std::string> notes{};

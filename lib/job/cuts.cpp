@@ -23,8 +23,9 @@ void check_cuts(const ResultSpec& result) {
   constexpr long double kInfinity = std::numeric_limits<long double>::infinity();
   std::map<std::string, std::pair<Limit, Limit>> limits;
   for (std::size_t k = 0; k < result.cuts.size(); ++k) {
+    if (result.cuts[k].is_condition) continue;
     const Cut& cut = result.settings.where[k];
-    auto& [lower, upper] = limits.try_emplace(result.cuts[k].path, Limit{-kInfinity}, Limit{kInfinity}).first->second;
+    auto& [lower, upper] = limits.try_emplace(result.cuts[k].text, Limit{-kInfinity}, Limit{kInfinity}).first->second;
     const auto narrow = [](Limit& limit, int side, const char* key, const std::optional<Number>& bound, bool excluded) {
       if (!bound) return;
       const auto value = bound->as<long double>();
@@ -40,7 +41,7 @@ void check_cuts(const ResultSpec& result) {
     if (lower.value < upper.value || (lower.value == upper.value && !lower.excluded && !upper.excluded)) continue;
     const char* both = lower.text.empty() || upper.text.empty() ? "" : " and ";
     throw OptionError(fmt::format("where.{}", k),
-                      fmt::format("no value of {} can pass {}{}{}; a row must meet every bound", result.cuts[k].path,
+                      fmt::format("no value of {} can pass {}{}{}; a row must meet every bound", result.cuts[k].text,
                                   lower.text, both, upper.text));
   }
 }

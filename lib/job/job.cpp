@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <scatter/accumulator.hpp>
 
 #include "job/keys.hpp"
 #include "job/tree.hpp"
@@ -81,6 +82,12 @@ std::string InputSpec::glob() const {
 
 Workload workload_of(const ResultSpec& result) {
   return std::visit([&](const auto& spec) { return options_of(spec, result.components); }, result.kind);
+}
+
+std::vector<i64> shape_of(const Job& job, const Workload& workload) {
+  std::vector<i64> shape = shape_of(workload);
+  if (!job.series.empty()) shape.insert(shape.begin(), std::ssize(job.series));
+  return shape;
 }
 
 std::string kind_name(const ResultSpec& result) { return job::kind_key().choices.at(result.kind.index()); }

@@ -14,15 +14,25 @@
 #include "arithmetic/op_traits.hpp"
 #include "core/names.hpp"
 #include "core/numbers.hpp"
+#include "expression/interpreter.hpp"
 
 namespace scatter {
 
-/// A path in the input, a constant, or nothing.
+/// A text, a constant, or nothing. Only the input can tell whether a text is a path or an expression.
 struct ColumnSpec {
-  std::string path{};
+  std::string text{};
   std::optional<Number> constant{};
+  /// Where the job has the text, for messages.
+  std::string place{};
+  /// An item of `where` that is a text: rows pass where it holds.
+  bool is_condition = false;
 
-  [[nodiscard]] bool present() const { return !path.empty() || constant.has_value(); }
+  [[nodiscard]] bool present() const { return !text.empty() || constant.has_value(); }
+};
+
+/// What a quantity is called, and its unit. Either may be empty.
+struct Caption {
+  std::string label{}, unit{};
 };
 
 // In the three kinds below, an empty optional or list is left to the input. Whoever opens the input
@@ -42,6 +52,7 @@ struct AxisSpec {
   std::optional<std::array<double, 2>> range{};
   Scale scale = Scale::linear;
   std::vector<double> edges{};
+  Caption caption{};
 
   [[nodiscard]] bool automatic() const { return edges.empty() && !range; }
 };
@@ -60,6 +71,8 @@ struct Moment {
   i64 iteration = 0;
   double time = 0, time_step = 1, seconds_per_unit = 1;
 
+  /// A snapshot's time has no unit, and stays as it is.
+  [[nodiscard]] double seconds() const { return time * seconds_per_unit; }
   bool operator==(const Moment&) const = default;
 };
 
@@ -107,7 +120,22 @@ struct ResultSpec {
 
   std::vector<std::string> particles{};
   std::optional<i64> iteration{};
+  /// Its own, or else those of the job.
+  std::string from{};
+  expression::Definitions let{};
+
+  Caption caption{};
+  /// The units that the input states: of each coordinate, and of the values or else the weights.
+  std::vector<std::string> key_units{};
+  std::string value_unit{};
 };
+
+/// The captions of a result's values and of one of its axes, with their defaults filled in.
+Caption caption_of(const ResultSpec& result);
+Caption caption_of(const ResultSpec& result, std::size_t axis);
+
+/// The axes of space that the input gives for `count` positions or components, or else x, y and z.
+std::vector<std::string> axis_names(const std::vector<std::string>& from_input, std::size_t count);
 
 struct CompareSpec {
   std::vector<Strategy> strategies = all_choices<Strategy>();
@@ -134,8 +162,8 @@ struct InputSpec {
 };
 
 /// What to do with input from several moments.
-enum class Steps : std::uint8_t { sum };
-constexpr auto names(Steps) { return std::array{"sum"}; }
+enum class Steps : std::uint8_t { sum, separate };
+constexpr auto names(Steps) { return std::array{"sum", "separate"}; }
 
 /// All paths are absolute.
 struct Job {
@@ -153,10 +181,16 @@ struct Job {
   /// Whether columns have the values that their writers would read back, or the stored numbers.
   bool decode = true;
   std::optional<Steps> steps{};
+  /// With `steps: separate`, the input's steps in order; else none. A step that is no openPMD iteration has its
+  /// position for a number, and one whose file states no time has NaN.
+  std::vector<Moment> series{};
 
   /// For messages: the job file's name, and the line of each dotted path (0 if it came from --set).
   std::string source{};
   std::map<std::string, int> lines{};
+
+  /// How many times the results are made.
+  [[nodiscard]] std::size_t step_count() const { return std::max<std::size_t>(series.size(), 1); }
 };
 
 /// Reads a job file. Each of `overrides` is "dotted.key=value". Throws a UsageError.
@@ -172,6 +206,9 @@ std::string to_yaml(const Job& job);
 
 /// The library's options for a result. What the input has not decided yet gets a harmless placeholder.
 Workload workload_of(const ResultSpec& result);
+
+/// The shape of a result's values: that of its workload, after an axis of steps if the job has a series.
+std::vector<i64> shape_of(const Job& job, const Workload& workload);
 
 /// Throws an OptionError if a scatter's constant does not suit its op or its dtype, as far as that is known.
 void check_constants(const ResultSpec& result);

@@ -22,6 +22,11 @@ Key choice(const char* name, const char* help, std::initializer_list<Choice> onl
   return key;
 }
 
+Key label_key() { return {"label", Form::text, "What plots call it. Default: the column's text."}; }
+Key unit_key() { return {"unit", Form::text, "Its unit, which converts nothing. Default: what the file states."}; }
+Key from_key() { return {"from", Form::text, "The group or table that holds the columns' names. Default: the root."}; }
+Key let_key() { return {"let", Form::definitions, "Names for columns and expressions."}; }
+
 const Keys& cut_keys() {
   static const Keys keys{
       {"column", Form::text, "The column to test.", kRequired},
@@ -41,6 +46,8 @@ const Keys& axis_keys() {
       {"range", Form::number, "[lowest, highest]. Default: the extent of the finite data.", kOptional, Many::list},
       choice<Scale>("scale", "How the bins are spaced. Default: linear."),
       {"edges", Form::number, "Increasing edges, in place of bins, range and scale.", kOptional, Many::list},
+      label_key(),
+      unit_key(),
   };
   return keys;
 }
@@ -50,9 +57,19 @@ Keys with_common_keys(const Keys& own) {
       kind_key(),
       choice<Strategy>("strategy", "How collisions are resolved. Default: the job's."),
       choice<Nan>("nan", "What a NaN value or weight does. Default: propagate."),
-      {"where", Form::map, "Cuts that a row must all pass.", kOptional, Many::one_or_list, {}, &cut_keys()},
+      {"where",
+       Form::map_or_text,
+       "Conditions and cuts that a row must all pass.",
+       kOptional,
+       Many::one_or_list,
+       {},
+       &cut_keys()},
       {"particles", Form::text, "Species of a snapshot or of an openPMD file.", kOptional, Many::one_or_list},
       {"iteration", Form::count, "The openPMD iteration, if the file has several."},
+      from_key(),
+      let_key(),
+      label_key(),
+      unit_key(),
   };
   keys.insert(keys.begin() + 1, own.begin(), own.end());
   return keys;
@@ -131,7 +148,9 @@ const Keys& job_keys() {
       choice<Strategy>("strategy", "How collisions are resolved. Default: exact."),
       {"results", Form::results, "What to compute, by name.", kRequired},
       {"decode", Form::flag, "false reads stored numbers, with no scaling or missing values. Default: true."},
-      choice<Steps>("steps", "sum joins snapshots or iterations of different times. Default: they are refused."),
+      choice<Steps>("steps", "sum joins snapshots or iterations of different times; separate gives a result for each."),
+      from_key(),
+      let_key(),
       {"compare", Form::map_or_flag, "Also time and check other strategies.", kOptional, Many::one, {}, &compare},
       {"report", Form::text, "An HTML page to write."},
       {"memory", Form::text, "The limit for each process, such as 4GiB."},

@@ -10,7 +10,19 @@
 
 namespace scatter::job {
 
-enum class Form : std::uint8_t { text, number, count, flag, choice, column_or_number, map, map_or_flag, results };
+enum class Form : std::uint8_t {
+  text,
+  number,
+  count,
+  flag,
+  choice,
+  column_or_number,
+  map,
+  map_or_flag,
+  map_or_text,
+  definitions,
+  results
+};
 
 enum class Many : std::uint8_t { one, list, one_or_list };
 

@@ -88,6 +88,13 @@ i64 parse_bytes(const Value& value) {
   return static_cast<i64>(std::ceil(bytes));
 }
 
+void check_separable(const ResultSpec& result) {
+  const auto* scatter = std::get_if<ScatterSpec>(&result.kind);
+  if (scatter != nullptr && scatter->previous) throw OptionError("previous", "cannot be given with `steps: separate`");
+  if (result.iteration)
+    throw OptionError("iteration", "`steps: separate` takes every iteration; remove one of the two");
+}
+
 void parse_files(const Value& map, const fs::path& folder, Job& job) {
   for (const Value& item : map.require("input").items(1, job::kMaxValues)) {
     job.input.push_back({folder_of(item, folder), item.text()});
@@ -125,9 +132,12 @@ Job parse_job(const std::string& text, const std::string& source, const fs::path
   map.read_choice("compression", job.compression);
   if (job.compression > 9) job.compression = kDefaultGzipLevel;
 
+  ResultSpec shared{.settings = {.strategy = job.strategy}};
+  job::parse_names(map, shared);
   for (const Value& entry : map.require("results").entries()) {
-    const ResultSpec& result = job.results.emplace_back(job::parse_result(entry, job.strategy));
+    const ResultSpec& result = job.results.emplace_back(job::parse_result(entry, shared));
     try {
+      if (job.steps == Steps::separate) check_separable(result);
       validate(workload_of(result), result.settings);
       check_constants(result);
     } catch (const OptionError& error) {

@@ -1,7 +1,10 @@
 // One entry of `results`.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "job/number_text.hpp"
 #include "job/value.hpp"
 
 namespace scatter::job {
@@ -10,6 +13,7 @@ namespace {
 constexpr std::size_t kLongestName = 128;
 constexpr std::size_t kMaxDimensions = 3;
 constexpr std::size_t kMaxSpecies = 1000;
+constexpr std::size_t kMaxDefinitions = 1000;
 
 void check_name(const Value& entry) {
   const std::string& name = entry.node().key;
@@ -24,7 +28,18 @@ ColumnSpec optional_column(const Value& map, const std::string& name) {
   return value ? value->column() : ColumnSpec{};
 }
 
-void parse_cut(const Value& map, ResultSpec& result) {
+Caption parse_caption(const Value& map) {
+  const auto label = map.find("label"), unit = map.find("unit");
+  return {label ? label->text() : "", unit ? unit->text() : ""};
+}
+
+void parse_cut(const Value& item, ResultSpec& result) {
+  if (item.node().kind == Node::Kind::scalar) {
+    result.cuts.emplace_back(item.column()).is_condition = true;
+    result.settings.where.push_back({.equals = 1});
+    return;
+  }
+  const Value map = item.checked();
   Cut cut;
   for (const auto& [name, member] : kCutBounds) {
     if (const auto bound = map.find(name)) {
@@ -60,7 +75,7 @@ ScatterSpec parse_scatter(const Value& map, ResultSpec& result) {
 }
 
 AxisSpec parse_axis(const Value& map) {
-  AxisSpec axis;
+  AxisSpec axis{.caption = parse_caption(map)};
   if (const auto edges = map.find("edges")) {
     for (const char* name : {"bins", "range", "scale"}) map.forbid(name, "an axis with 'edges' does not take this key");
     for (const Value& edge : edges->items(2, kMaxValues)) axis.edges.push_back(edge.edge());
@@ -123,19 +138,40 @@ DepositSpec parse_deposit(const Value& map, ResultSpec& result) {
 
 }  // namespace
 
-ResultSpec parse_result(const Value& entry, Strategy default_strategy) {
+void parse_names(const Value& map, ResultSpec& result) {
+  if (const auto from = map.find("from")) result.from = from->text();
+  const auto let = map.find("let");
+  if (!let) return;
+  for (const Value& entry : let->entries()) {
+    if (!expression::is_name(entry.node().key))
+      entry.fail("a name is made of letters, digits and underscores, and is no keyword such as `in`");
+    expression::Source source = entry.source();
+    // YAML spells infinity in its own way.
+    if (const auto number = parse_number(source.text); number && !std::isfinite(number->as<double>()))
+      source.text = fmt::format("{}", number->as<double>());
+    result.let[entry.node().key] = source;
+  }
+  if (result.let.size() > kMaxDefinitions) let->fail(fmt::format("has more than {} names, the limit", kMaxDefinitions));
+  expression::check_definitions(result.let);
+}
+
+ResultSpec parse_result(const Value& entry, ResultSpec result) {
   check_name(entry);
   const Value map = entry.checked_result();
-  ResultSpec result{.name = entry.node().key, .settings = {.strategy = default_strategy}};
+  result.name = entry.node().key;
+  result.caption = parse_caption(map);
+  parse_names(map, result);
   map.read_choice("strategy", result.settings.strategy);
   map.read_choice("nan", result.settings.nan);
   result.weights = optional_column(map, "weights");
   result.values = optional_column(map, "values");
   if (const auto where = map.find("where")) {
-    for (const Value& cut : where->items(0, kMaxCuts)) parse_cut(cut.checked(), result);
+    for (const Value& cut : where->items(0, kMaxCuts)) parse_cut(cut, result);
   }
   if (const auto particles = map.find("particles")) {
     for (const Value& species : particles->items(1, kMaxSpecies)) result.particles.push_back(species.text());
+    map.forbid("from", "with `particles`, names start at the species");
+    result.from.clear();
     if (const auto iteration = map.find("iteration")) result.iteration = iteration->count(0);
   } else {
     map.forbid("iteration", "an iteration needs 'particles'");

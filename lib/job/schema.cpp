@@ -56,6 +56,10 @@ Json value_schema(const job::Key& key) {
     case Form::choice: return choice_schema(key);
     case Form::map: return map_schema(*key.keys);
     case Form::map_or_flag: return any_of(map_schema(*key.keys), Json::parse(R"({"type": ["boolean", "null"]})"));
+    case Form::map_or_text: return any_of(map_schema(*key.keys), Json::parse(R"({"type": "string"})"));
+    case Form::definitions:
+      return Json::parse(R"({"type": "object", "additionalProperties": {"type": ["string", "number", "array"]}})");
+    case Form::column_or_number: return Json::parse(R"({"type": ["string", "number", "array"]})");
     case Form::results: return results_schema();
     default: return Json::parse(R"({"type": ["string", "number"]})");
   }

@@ -17,7 +17,7 @@ std::string text_of(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (std::is_same_v<T, ColumnSpec>) {
-    return value.constant ? number_text(*value.constant) : value.path;
+    return value.constant ? number_text(*value.constant) : value.text;
   } else if constexpr (std::is_same_v<T, InputSpec>) {
     return value.glob();
   } else if constexpr (std::is_convertible_v<T, Number>) {
@@ -45,6 +45,11 @@ void put(Emitter& out, const char* key, const std::vector<T>& values) {
   out << key << (std::is_same_v<T, InputSpec> ? YAML::Block : YAML::Flow) << YAML::BeginSeq;
   for (const T& value : values) emit_text(out, text_of(value));
   out << YAML::EndSeq;
+}
+
+void put_caption(Emitter& out, const Caption& caption) {
+  put(out, "label", caption.label);
+  put(out, "unit", caption.unit);
 }
 
 void put_kind(Emitter& out, const ResultSpec& result, const ScatterSpec& spec) {
@@ -79,6 +84,7 @@ void put_kind(Emitter& out, const ResultSpec& result, const HistogramSpec& spec)
       if (axis.range) put(out, "range", std::vector(axis.range->begin(), axis.range->end()));
       put(out, "scale", axis.scale);
     }
+    put_caption(out, axis.caption);
     out << YAML::EndMap;
   }
   out << YAML::EndSeq;
@@ -102,6 +108,13 @@ void put_result(Emitter& out, const Job& job, const ResultSpec& result) {
   put(out, "kind", kind_name(result));
   put(out, "particles", result.particles);
   put(out, "iteration", result.iteration);
+  put(out, "from", result.from);
+  if (!result.let.empty()) {
+    out << "let" << YAML::BeginMap;
+    for (const auto& [name, source] : result.let) emit_text(out, name), emit_text(out, source.text);
+    out << YAML::EndMap;
+  }
+  put_caption(out, result.caption);
   std::visit([&](const auto& spec) { put_kind(out, result, spec); }, result.kind);
   put(out, "nan", result.settings.nan);
   // Left out where it can be, so that --set strategy=... works on the printed job.
@@ -109,6 +122,10 @@ void put_result(Emitter& out, const Job& job, const ResultSpec& result) {
   if (!result.cuts.empty()) {
     out << "where" << YAML::BeginSeq;
     for (std::size_t k = 0; k < result.cuts.size(); ++k) {
+      if (result.cuts[k].is_condition) {
+        emit_text(out, result.cuts[k].text);
+        continue;
+      }
       out << YAML::Flow << YAML::BeginMap;
       put(out, "column", result.cuts[k]);
       for (const auto& [name, member] : job::kCutBounds) put(out, name, result.settings.where.at(k).*member);

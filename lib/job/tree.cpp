@@ -19,10 +19,22 @@ namespace {
 
 using Kind = Node::Kind;
 
+constexpr const char* kAskForQuotes = "put the whole expression in quotes";
+
+i64 open_brackets(const std::string& text) { return std::ranges::count(text, '(') - std::ranges::count(text, ')'); }
+
+/// Counted from 0.
+std::string line_at(const std::string& text, int number) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int k = 0; k <= number; ++k) std::getline(lines, line);
+  return line;
+}
+
 /// Builds the tree from the parser's events, so that a limit stops the work as soon as it is passed.
 class TreeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string source) : source_(std::move(source)) {}
+  TreeBuilder(const std::string& text, std::string source) : text_(text), source_(std::move(source)) {}
 
   Node take() { return std::move(root_); }
 
@@ -33,6 +45,11 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    // YAML takes a leading ! for a tag, and would drop the negation.
+    const bool has_bare_tag =
+        tag == "!" && text_.compare(std::min(static_cast<std::size_t>(mark.pos), text_.size()), 2, "! ") == 0;
+    if (has_bare_tag || (tag.size() > 1 && tag[0] == '!'))
+      fail(mark.line + 1, std::string("YAML reads a leading ! as a tag; write `not`, or ") + kAskForQuotes);
     // The parser gives the escapes \_ and \N as Latin-1 bytes.
     Node node{.kind = Kind::scalar, .line = mark.line + 1, .text = as_utf8(text)};
     if (tag == "tag:yaml.org,2002:binary") {
@@ -99,6 +116,12 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void close() {
+    const Node* cut = nullptr;
+    for (const Node& child : open_.back().node.children) {
+      if (cut != nullptr && open_brackets(child.key + child.text) < 0)
+        fail(cut->line, fmt::format("YAML has cut '{}' at a comma; {}", cut->text, kAskForQuotes));
+      if (open_brackets(child.text) > 0) cut = &child;
+    }
     Open level = std::move(open_.back());
     open_.pop_back();
     for (Node& map : level.merged) {
@@ -150,6 +173,7 @@ class TreeBuilder : public YAML::EventHandler {
     map.key.reset();
   }
 
+  const std::string& text_;
   std::string source_;
   Node root_;
   std::vector<Open> open_;
@@ -181,7 +205,7 @@ const Node* Node::find(const std::string& name) const {
 
 Node parse_tree(const std::string& text, const std::string& source) {
   std::istringstream stream(text);
-  TreeBuilder builder(source);
+  TreeBuilder builder(text, source);
   try {
     YAML::Parser parser(stream);
     // The parser can report empty documents without end, at a stray comma.
@@ -192,15 +216,21 @@ Node parse_tree(const std::string& text, const std::string& source) {
   } catch (const YAML::Exception& error) {
     blame_white_space(text, source);
     const bool alias = error.msg.find("anchor") != std::string::npos || error.msg.find("alias") != std::string::npos;
+    const bool has_signs = line_at(text, error.mark.line).find_first_of("[!") != std::string::npos;
+    const std::string hint =
+        has_signs ? fmt::format(" (if an expression has brackets or begins with !, {})", kAskForQuotes) : "";
     throw located_error(source, std::max(error.mark.line + 1, 1), "",
-                        "not valid YAML: " + error.msg + (alias ? " (a glob that begins with * needs quotes)" : ""));
+                        "not valid YAML: " + error.msg + (alias ? " (a glob that begins with * needs quotes)" : hint));
   }
   return builder.take();
 }
 
+std::string place_in(const std::string& source, int line) {
+  return line > 0 ? fmt::format("{}, line {}", source, line) : "--set";
+}
+
 UsageError located_error(const std::string& source, int line, const std::string& path, const std::string& reason) {
-  const std::string place = line > 0 ? fmt::format("{}, line {}", source, line) : "--set";
-  return UsageError(place + ": " + (path.empty() ? "" : path + ": ") + reason);
+  return UsageError(place_in(source, line) + ": " + (path.empty() ? "" : path + ": ") + reason);
 }
 
 }  // namespace scatter::job

@@ -33,6 +33,9 @@ Node parse_tree(const std::string& text, const std::string& source);
 /// Applies "dotted.key=value". An empty value removes the key.
 void apply_override(Node& root, const std::string& assignment);
 
+/// "SOURCE, line N", or "--set" for line 0.
+std::string place_in(const std::string& source, int line);
+
 /// "SOURCE, line N: PATH: REASON".
 UsageError located_error(const std::string& source, int line, const std::string& path, const std::string& reason);
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "job/number_text.hpp"
+#include "text/text.hpp"
 
 namespace scatter::job {
 namespace {
@@ -16,39 +16,12 @@ using Names = std::vector<std::string>;
 
 constexpr std::size_t kLongestQuote = 60;
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
-std::size_t edit_distance(const std::string& from, const std::string& to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t k = 1; k < row.size(); ++k) {
-      const std::size_t replaced = diagonal + (letter == to[k - 1] ? 0 : 1);
-      diagonal = row[k];
-      row[k] = std::min({replaced, row[k] + 1, row[k - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 /// Names the nearest of `valid` if one is near, then lists them all.
 std::string advice(const std::string& typed, const Names& valid, const std::string& plural) {
-  const std::string start = lower_case(typed.substr(0, kLongestQuote));
-  std::string list, suggestion = "valid";
-  std::size_t nearest = std::min<std::size_t>(start.size() / 2, 2 + start.size() / 8) + 1;
-  for (const std::string& name : valid) {
-    if (name.empty()) continue;
-    list += (list.empty() ? "" : ", ") + name;
-    if (const std::size_t distance = edit_distance(start, name); distance < nearest) {
-      nearest = distance;
-      suggestion = fmt::format("did you mean '{}'? Valid", name);
-    }
-  }
-  return fmt::format("{} {}: {}", suggestion, plural, list);
+  std::string list;
+  for (const std::string& name : valid) list += (list.empty() || name.empty() ? "" : ", ") + name;
+  const auto nearest = nearest_name(typed, valid);
+  return fmt::format("{} {}: {}", nearest ? fmt::format("did you mean '{}'? Valid", *nearest) : "valid", plural, list);
 }
 
 std::string describe(const Node& node) {
@@ -190,10 +163,23 @@ double Value::quantity(std::initializer_list<Unit> units, const std::string& exa
   expected("a positive amount such as " + example);
 }
 
+expression::Source Value::source() const {
+  const std::string place = place_in(job_->source, node_->line) + ": " + path_;
+  if (node_->kind != Kind::list) return {text(), place};
+  // YAML has read a vector as a list.
+  std::string vector;
+  for (const Node& item : node_->children) {
+    const std::string one = child(item, "", key_).text();
+    vector += (vector.empty() ? "" : ", ") + (one.starts_with('/') ? fmt::format("col(\"{}\")", one) : one);
+  }
+  return {"[" + vector + "]", place};
+}
+
 ColumnSpec Value::column() const {
-  const auto number = parse_number(text());
-  if (!number) return {.path = text()};
-  if (key_->form != Form::column_or_number) expected("a dataset's path, such as /table/x");
+  const auto [path, place] = source();
+  const auto number = parse_number(path);
+  if (!number) return {.text = path, .place = place};
+  if (key_->form != Form::column_or_number) expected("a dataset's path, such as /table/x, or an expression");
   return {.constant = number};
 }
 

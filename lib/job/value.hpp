@@ -50,6 +50,8 @@ class Value {
   [[nodiscard]] bool flag() const;
   /// A positive number followed by one of `units`, times that unit's factor.
   [[nodiscard]] double quantity(std::initializer_list<Unit> units, const std::string& example) const;
+  /// A column's text, or a list of them as a vector.
+  [[nodiscard]] expression::Source source() const;
   [[nodiscard]] ColumnSpec column() const;
 
   template <class Choice = std::size_t>
@@ -76,6 +78,10 @@ class Value {
   const Keys* keys_ = nullptr;
 };
 
-ResultSpec parse_result(const Value& entry, Strategy default_strategy);
+/// Reads `from` and `let`, of the job or of a result, over those that `result` has.
+void parse_names(const Value& map, ResultSpec& result);
+
+/// `result` has what the top level of the job gives to all results.
+ResultSpec parse_result(const Value& entry, ResultSpec result);
 
 }  // namespace scatter::job

@@ -30,7 +30,8 @@ using Pairs = std::map<std::string, std::array<T, 2>>;
 std::vector<std::string> array_paths(hid_t result) {
   std::vector<std::string> paths;
   for (const std::string& name : hdf5::children(result)) {
-    if (name == "values" || name == "sum_weights_squared" || name == "previous" || name.starts_with("edges_")) {
+    if (name == "values" || name == "sum_weights_squared" || name == "previous" || name == "step" || name == "time" ||
+        name.starts_with("edges_")) {
       paths.push_back(name);
     }
   }

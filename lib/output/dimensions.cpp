@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <hdf5_hl.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
 
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
@@ -46,7 +46,7 @@ Dimension labelled_dimension(const Stored& result, std::size_t axis, const std::
   for (i64 point = 0; point < size; ++point) points.push_back(coordinate(point));
   const Handle scale = hdf5::write_all(result.group, name, points);
   check(H5DSset_scale(scale, name.c_str()));
-  write_attribute(scale, "long_name", axis_label(result.spec, axis));
+  write_caption(scale, caption_of(result.spec, axis));
   return {scale, std::isfinite(points.front() + points.back()) ? name : "."};
 }
 
@@ -60,6 +60,7 @@ std::vector<Dimension> dimensions_of(const Stored& result, const HistogramOption
     const std::string name = fmt::format("edges_{}", axis);
     const Handle stored = hdf5::open(result.group, name);
     check(H5DSset_scale(stored, name.c_str()));
+    write_caption(stored, caption_of(result.spec, axis));
     const std::vector<double> edges =
         result.shape[axis] > kMostCoordinates ? std::vector<double>{} : hdf5::read_all<double>(stored);
     const bool log = options.axes[axis].scale == Scale::log;
@@ -87,6 +88,21 @@ void attach(hid_t dataset, const std::vector<Dimension>& dimensions) {
     check(H5DSattach_scale(dataset, dimensions[axis].scale, axis));
 }
 
+/// The numbers of the steps, and their times as a second coordinate.
+Dimension step_dimension(const Stored& result) {
+  std::vector<i64> numbers;
+  std::vector<double> times;
+  for (const Moment& moment : result.series) numbers.push_back(moment.iteration), times.push_back(moment.seconds());
+  Dimension steps{hdf5::write_all(result.group, "step", numbers), "step"};
+  check(H5DSset_scale(steps.scale, "step"));
+  const auto unknown = std::ranges::count_if(times, [](double time) { return std::isnan(time); });
+  if (unknown == std::ssize(times)) return steps;
+  attach(hdf5::write_all(result.group, "time", times), {steps});
+  write_attribute(result.values, "coordinates", "time");
+  if (unknown == 0) steps.axis = "time";
+  return steps;
+}
+
 void add_nxdata(const Stored& result, const std::vector<Dimension>& dimensions) {
   std::vector<std::string> axes;
   for (const Dimension& dimension : dimensions) {
@@ -100,16 +116,9 @@ void add_nxdata(const Stored& result, const std::vector<Dimension>& dimensions) 
 
 }  // namespace
 
-std::vector<std::string> axis_names(const std::vector<std::string>& from_input, std::size_t count) {
-  const std::set<std::string> distinct(from_input.begin(), from_input.end());
-  if (distinct.size() == count && !distinct.contains("")) return from_input;
-  return {kAxisNames.begin(), kAxisNames.begin() + static_cast<i64>(count)};
-}
-
-std::string axis_label(const ResultSpec& spec, std::size_t axis) {
-  const auto* deposit = std::get_if<DepositSpec>(&spec.kind);
-  if (deposit == nullptr || spec.keys.size() > 1) return spec.keys.at(axis).path;
-  return axis_names(deposit->origin.axes, std::max(deposit->origin.axes.size(), axis + 1))[axis];
+void write_caption(hid_t object, const Caption& caption, hdf5::Length length) {
+  if (!caption.label.empty()) write_attribute(object, "long_name", caption.label, length);
+  if (!caption.unit.empty()) write_attribute(object, "units", caption.unit, length);
 }
 
 void add_dimensions(const Stored& result) {
@@ -118,6 +127,8 @@ void add_dimensions(const Stored& result) {
   if (dimensions.size() < result.shape.size()) {
     dimensions.push_back(bare_dimension(result.group, "component", result.shape.back()));
   }
+  if (!result.series.empty()) dimensions.insert(dimensions.begin(), step_dimension(result));
+  write_caption(result.values, caption_of(result.spec));
   attach(result.values, dimensions);
   add_nxdata(result, dimensions);
   if (hdf5::exists(result.group, "sum_weights_squared"))

@@ -1,5 +1,7 @@
-// A deposit as an openPMD 1.1 mesh. The job knows no units, so every factor to SI is 1.
+// A deposit as an openPMD 1.1 mesh. No unit is converted, so every factor to SI is 1.
 #include <fmt/core.h>
+
+#include <cmath>
 
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
@@ -31,7 +33,7 @@ Handle open_meshes(hid_t file, const Moment& moment) {
   const std::string path = fmt::format("data/{}", moment.iteration);
   if (hdf5::exists(file, path)) return hdf5::open(file, path + "/meshes");
   const Handle iteration = hdf5::create_group(file, path);
-  write_attribute(iteration, "time", moment.time);
+  write_attribute(iteration, "time", std::isnan(moment.time) ? static_cast<double>(moment.iteration) : moment.time);
   write_attribute(iteration, "dt", moment.time_step);
   write_attribute(iteration, "timeUnitSI", moment.seconds_per_unit);
   return hdf5::create_group(iteration, "meshes");
@@ -47,7 +49,8 @@ std::string record_name(hid_t meshes, std::string stem) {
   return name;
 }
 
-void describe_record(hid_t record, const DepositOptions& grid, const GridOrigin& origin) {
+void describe_record(hid_t record, const DepositOptions& grid, const ResultSpec& spec) {
+  const GridOrigin& origin = std::get<DepositSpec>(spec.kind).origin;
   std::vector<double> spacing, corner;
   for (const GridAxis& axis : grid.axes) {
     spacing.push_back(spacing_of(axis));
@@ -61,6 +64,7 @@ void describe_record(hid_t record, const DepositOptions& grid, const GridOrigin&
   write_attribute(record, "gridUnitSI", 1.0);
   write_attribute(record, "unitDimension", std::vector<double>(7));
   write_attribute(record, "timeOffset", 0.0);
+  write_caption(record, caption_of(spec), kFixed);
 }
 
 void describe_component(hid_t component, const DepositOptions& grid) {
@@ -68,26 +72,26 @@ void describe_component(hid_t component, const DepositOptions& grid) {
   write_attribute(component, "position", std::vector(grid.axes.size(), offset_of(grid.centering)));
 }
 
-}  // namespace
-
-void add_openpmd(const Stored& deposit) {
+void add_mesh(const Stored& deposit, const Moment& moment, i64 step) {
   const auto& grid = std::get<DepositOptions>(deposit.workload);
   const GridOrigin& origin = std::get<DepositSpec>(deposit.spec.kind).origin;
-  const Handle meshes = open_meshes(deposit.file, origin.moment);
+  const Handle meshes = open_meshes(deposit.file, moment);
   const std::string name = record_name(meshes, deposit.spec.name);
   const Handle values = hdf5::open(deposit.group, "values");
+  const Block to{hdf5::Shape(grid.axes.size(), 0),
+                 {deposit.shape.begin(), deposit.shape.begin() + std::ssize(grid.axes)}};
+  const Block in_step{deposit.with_steps(step, to.start), deposit.with_steps(1, to.count)};
   if (grid.components == 0) {
-    const Handle scalar = create_alias(meshes, name, values);
-    describe_record(scalar, grid, origin);
+    const Handle scalar = create_virtual(meshes, name, to.count, {{values, in_step, to}});
+    describe_record(scalar, grid, deposit.spec);
     describe_component(scalar, grid);
     return;
   }
 
   const Handle record = hdf5::create_group(meshes, name);
-  describe_record(record, grid, origin);
-  const Block to{hdf5::Shape(grid.axes.size(), 0), {deposit.shape.begin(), deposit.shape.end() - 1}};
+  describe_record(record, grid, deposit.spec);
   for (int component = 0; component < grid.components; ++component) {
-    Block from = to;
+    Block from = in_step;
     from.start.push_back(component);
     from.count.push_back(1);
     const std::string label =
@@ -97,6 +101,14 @@ void add_openpmd(const Stored& deposit) {
             : fmt::format("c{}", component);
     describe_component(create_virtual(record, label, to.count, {{values, from, to}}), grid);
   }
+}
+
+}  // namespace
+
+void add_openpmd(const Stored& deposit) {
+  if (deposit.series.empty()) add_mesh(deposit, std::get<DepositSpec>(deposit.spec.kind).origin.moment, 0);
+  for (std::size_t step = 0; step < deposit.series.size(); ++step)
+    add_mesh(deposit, deposit.series[step], static_cast<i64>(step));
 }
 
 }  // namespace scatter::output

@@ -13,6 +13,13 @@ using hdf5::Handle;
 using hdf5::Shape;
 using hdf5::write_attribute;
 
+void add_metadata(hid_t group, const Caption& caption) {
+  if (caption.label.empty() && caption.unit.empty()) return;
+  const Handle metadata = hdf5::create_group(group, "metadata");
+  write_attribute(metadata, "label", title_of(caption));
+  if (!caption.unit.empty()) write_attribute(metadata, "unit", caption.unit);
+}
+
 void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
   const auto& options = std::get<HistogramOptions>(histogram.workload);
   const Axis& axis = options.axes[which];
@@ -28,7 +35,17 @@ void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
   hdf5::write_flag(group, "underflow", options.flow);
   hdf5::write_flag(group, "overflow", options.flow);
   hdf5::write_flag(group, "circular", false);
-  write_attribute(hdf5::create_group(group, "metadata"), "label", axis_label(histogram.spec, which));
+  add_metadata(group, caption_of(histogram.spec, which));
+}
+
+void add_step_axis(const Stored& histogram, hid_t group) {
+  std::vector<i64> numbers;
+  numbers.reserve(histogram.series.size());
+  for (const Moment& moment : histogram.series) numbers.push_back(moment.iteration);
+  write_attribute(group, "type", "category_int");
+  hdf5::write_flag(group, "flow", false);
+  hdf5::write_all(group, "categories", numbers);
+  add_metadata(group, {"step"});
 }
 
 /// `array` inside its flow bins.
@@ -38,17 +55,22 @@ void add_padded(const Stored& histogram, const std::string& array, hid_t storage
   Shape padded = histogram.shape;
   for (i64& extent : padded) extent += 2;
 
-  std::vector<Mapping> mappings{
-      {hdf5::open(histogram.group, array), {origin, histogram.shape}, {Shape(rank, 1), histogram.shape}}};
+  const i64 steps = std::ssize(histogram.series);
+  const auto in_all_steps = [&](const Shape& start, const Shape& count) {
+    return Block{histogram.with_steps(0, start), histogram.with_steps(steps, count)};
+  };
+  std::vector<Mapping> mappings{{hdf5::open(histogram.group, array), in_all_steps(origin, histogram.shape),
+                                 in_all_steps(Shape(rank, 1), histogram.shape)}};
   for (std::size_t face = 0; face < 2 * rank; ++face) {
     const std::size_t axis = face / 2;
     const Shape count = face_shape(histogram.shape, face);
     Shape start(axis, 1);
     start.resize(rank);
     start[axis] = face % 2 == 0 ? 0 : padded[axis] - 1;
-    mappings.push_back({hdf5::open(histogram.group, face_path(array, face)), {origin, count}, {start, count}});
+    mappings.push_back(
+        {hdf5::open(histogram.group, face_path(array, face)), in_all_steps(origin, count), in_all_steps(start, count)});
   }
-  create_virtual(storage, name, padded, mappings);
+  create_virtual(storage, name, histogram.with_steps(steps, padded), mappings);
 }
 
 }  // namespace
@@ -63,11 +85,16 @@ void add_uhi(const Stored& histogram) {
   const auto& options = std::get<HistogramOptions>(histogram.workload);
   const Handle group = hdf5::create_group(histogram.file, "uhi/" + histogram.spec.name);
   write_attribute(group, "uhi_schema", 1);
+  add_metadata(group, caption_of(histogram.spec));
 
-  std::vector<hobj_ref_t> references(options.axes.size());
+  const std::size_t step_axes = histogram.series.empty() ? 0 : 1;
+  std::vector<hobj_ref_t> references(step_axes + options.axes.size());
   for (std::size_t axis = 0; axis < references.size(); ++axis) {
     const std::string path = fmt::format("ref_axes/axis_{}", axis);
-    add_axis(histogram, axis, hdf5::create_group(group, path));
+    if (axis < step_axes)
+      add_step_axis(histogram, hdf5::create_group(group, path));
+    else
+      add_axis(histogram, axis - step_axes, hdf5::create_group(group, path));
     hdf5::check(H5Rcreate(&references[axis], group, path.c_str(), H5R_OBJECT, -1));
   }
   const i64 axes = std::ssize(references);

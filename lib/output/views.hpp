@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hdf5/handle.hpp"
+#include "hdf5/attribute.hpp"
 #include "job/job.hpp"
 
 namespace scatter::output {
@@ -17,16 +17,26 @@ struct Stored {
   hid_t file;
   hid_t group;
   hid_t values;
+  /// Without the axis of steps, which comes first in each array if there is a series.
   std::vector<i64> shape;
+  const std::vector<Moment>& series;
+
+  /// Indices or extents of one step, with `along_steps` before them if there is a series.
+  [[nodiscard]] std::vector<i64> with_steps(i64 along_steps, std::vector<i64> others) const {
+    if (!series.empty()) others.insert(others.begin(), along_steps);
+    return others;
+  }
 };
 
 inline constexpr std::array kAxisNames{"x", "y", "z"};
 
-/// The axes of space that the input gives for `count` positions or components, or else x, y and z.
-std::vector<std::string> axis_names(const std::vector<std::string>& from_input, std::size_t count);
+/// Sets `long_name` and `units`, if the caption has them.
+void write_caption(hid_t object, const Caption& caption, hdf5::Length length = hdf5::Length::variable);
 
-/// What a key column is called: its path, or the axis's name where a species brings the positions.
-std::string axis_label(const ResultSpec& spec, std::size_t axis);
+/// Such as "pT [GeV]".
+inline std::string title_of(const Caption& caption) {
+  return caption.unit.empty() ? caption.label : caption.label + " [" + caption.unit + "]";
+}
 
 inline double spacing_of(const GridAxis& axis) { return (axis.upper - axis.lower) / static_cast<double>(axis.cells); }
 
@@ -46,8 +56,8 @@ void add_dimensions(const Stored& result);
 void add_uhi(const Stored& histogram);
 void add_openpmd(const Stored& deposit);
 
-/// Writes a VTKHDF file that links to the deposit in `output`, unless its name is taken by a foreign file.
-void write_vtk_side_file(const std::filesystem::path& output, const std::string& name, const DepositOptions& grid);
+/// Writes a VTKHDF file that links to the deposit in the output, unless its name is taken by a foreign file.
+void write_vtk_side_file(const Job& job, const std::string& name, const DepositOptions& grid);
 
 /// A block of a dataset, by its corner and extents.
 struct Block {

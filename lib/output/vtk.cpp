@@ -38,16 +38,17 @@ void describe_image(hid_t image, const DepositOptions& grid, const std::vector<i
 
 }  // namespace
 
-void write_vtk_side_file(const std::filesystem::path& output, const std::string& name, const DepositOptions& grid) {
+void write_vtk_side_file(const Job& job, const std::string& name, const DepositOptions& grid) {
+  const std::filesystem::path& output = job.output;
   const std::filesystem::path path = output.parent_path() / (output.stem().string() + "." + name + ".vtkhdf");
   std::error_code error;
   const bool taken = std::filesystem::symlink_status(path, error).type() != std::filesystem::file_type::not_found;
   if (taken && !reason_to_keep(path).empty()) return;
 
-  // VTK's reader cannot take an array with an axis of one point.
+  // VTK's reader cannot take an array with an axis of one point, or one of steps.
   std::vector<i64> shape = shape_of(grid);
   shape.resize(grid.axes.size());
-  if (std::ranges::count(shape, 1) > 0) {
+  if (std::ranges::count(shape, 1) > 0 || !job.series.empty()) {
     std::filesystem::remove(path, error);
     return;
   }

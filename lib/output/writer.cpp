@@ -21,6 +21,21 @@ using hdf5::Handle;
 /// A compressed chunk fits HDF5's default cache, so one that two slabs share is compressed once.
 constexpr i64 kChunkBytes = 512 * kKiB;
 
+constexpr const char* kFinishedSteps = "finished_steps";
+
+/// Calls visit(type, start, count, buffer) for blocks that cover the first steps of a dataset.
+template <class Visit>
+void in_blocks(hid_t dataset, i64 steps, const Visit& visit) {
+  const Type type = *hdf5::lossless_type(Handle(H5Dget_type(dataset)));
+  hdf5::Shape shape = hdf5::shape_of(dataset);
+  shape.at(0) = steps;
+  std::vector<std::byte> buffer(kChunkBytes);
+  for_each_block(shape, kChunkBytes / size_of(type), [&](const hdf5::Shape& start, const hdf5::Shape& count) {
+    hdf5::read_block(dataset, hdf5::native(type), start, count, buffer.data());
+    visit(type, start, count, buffer.data());
+  });
+}
+
 /// A dataset that is being filled.
 struct OpenArray {
   Handle dataset;
@@ -43,15 +58,27 @@ struct OutputWriter::State {
 
   [[nodiscard]] std::string group_path(std::size_t result) const { return "/results/" + job.results.at(result).name; }
 
-  OpenArray& array(std::size_t result, const std::string& name, Type type, const hdf5::Shape& shape) {
+  /// `shape` is that of one step.
+  OpenArray& array(std::size_t result, const std::string& name, Type type, hdf5::Shape shape) {
     auto& arrays = results.at(result).arrays;
     if (!arrays.contains(name)) {
+      if (!job.series.empty()) shape.insert(shape.begin(), std::ssize(job.series));
+      if (name == "values") results[result].digest.emplace(type, shape);
       hdf5::Storage storage{.gzip = job.compression};
       if (job.compression > 0) storage.chunk = block_shape(shape, kChunkBytes / size_of(type));
       arrays[name] = {
           hdf5::create_dataset(file.id(), group_path(result) + "/" + name, hdf5::native(type), shape, storage), shape};
     }
     return arrays[name];
+  }
+
+  /// Writes a block that follows the cells so far.
+  void append(std::size_t result, const std::string& name, Type type, const hdf5::Shape& count, const void* cells) {
+    OpenArray& open = results[result].arrays.at(name);
+    hdf5::write_block(open.dataset, hdf5::native(type), unflatten(open.cells_written, open.shape), count, cells);
+    open.cells_written += cells_of(count);
+    if (auto& digest = results[result].digest; digest && name == "values")
+      digest->add(cells, cells_of(count) * size_of(type));
   }
 
   OpenArray& previous(std::size_t result, i64 rows) {
@@ -91,21 +118,45 @@ OutputWriter::~OutputWriter() = default;
 
 void OutputWriter::write(std::size_t result, Field field, const Array& slab, std::size_t face) {
   if (slab.shape.empty()) return;
-  OpenResult& open = state_->results.at(result);
-  const std::string name = field == Field::values || field == Field::flow ? "values" : "sum_weights_squared";
-  OpenArray& array =
-      field == Field::flow || field == Field::flow_weights_squared
-          ? state_->array(result, output::face_path(name, face), slab.type, output::face_shape(open.shape, face))
-          : state_->array(result, name, slab.type, open.shape);
-  if (field == Field::values) {
-    if (!open.digest) open.digest.emplace(slab.type, open.shape);
-    open.digest->add(slab.data.get(), slab.size() * size_of(slab.type));
-  }
+  const bool is_flow = field == Field::flow || field == Field::flow_weights_squared;
+  std::string name = field == Field::values || field == Field::flow ? "values" : "sum_weights_squared";
+  hdf5::Shape shape = state_->results.at(result).shape;
+  if (is_flow) name = output::face_path(name, face), shape = output::face_shape(shape, face);
+  state_->array(result, name, slab.type, shape);
   if (slab.size() == 0) return;
-  const i64 row = cells_of(array.shape) / array.shape[0];
-  hdf5::write_rows(array.dataset, hdf5::native(slab.type), array.cells_written / row, slab.size() / row,
-                   slab.data.get());
-  array.cells_written += slab.size();
+  shape[0] = slab.size() / (cells_of(shape) / shape[0]);
+  if (!state_->job.series.empty()) shape.insert(shape.begin(), 1);
+  state_->append(result, name, slab.type, shape, slab.data.get());
+}
+
+void OutputWriter::save_steps(std::size_t result, hid_t group) const {
+  for (const auto& [name, open] : state_->results.at(result).arrays) {
+    if (open.cells_written == 0) continue;
+    hdf5::Shape shape = open.shape;
+    shape[0] = open.cells_written / (cells_of(shape) / shape[0]);
+    const Handle stored_type(H5Dget_type(open.dataset));
+    const hdf5::Storage storage{.chunk = block_shape(shape, kChunkBytes / hdf5::element_size(open.dataset)),
+                                .checksum = true};
+    Handle copy = hdf5::create_dataset(group, fmt::format("{}/{}", kFinishedSteps, name), stored_type, shape, storage);
+    in_blocks(open.dataset, shape[0], [&](Type type, const auto& start, const auto& count, const void* cells) {
+      hdf5::write_block(copy, hdf5::native(type), start, count, cells);
+    });
+    copy.close();
+  }
+}
+
+void OutputWriter::restore_steps(std::size_t result, hid_t group) {
+  if (!hdf5::exists(group, kFinishedSteps)) return;
+  const Handle finished = hdf5::open(group, kFinishedSteps);
+  for (const std::string& name : hdf5::descendants(finished)) {
+    const Handle saved = hdf5::open(finished, name);
+    if (!hdf5::is_dataset(saved)) continue;
+    const hdf5::Shape shape = hdf5::shape_of(saved);
+    in_blocks(saved, shape.at(0), [&](Type type, const auto& /*start*/, const auto& count, const void* cells) {
+      state_->array(result, name, type, {shape.begin() + 1, shape.end()});
+      state_->append(result, name, type, count, cells);
+    });
+  }
 }
 
 void OutputWriter::write(std::size_t result, const Result& arrays) {
@@ -137,7 +188,8 @@ std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 r
   const hid_t file = state_->file.id();
   const Handle group = hdf5::open(file, state_->group_path(result));
   const Handle values = hdf5::open(group, "values");
-  const output::Stored stored{state_->job.results[result], open.workload, file, group, values, open.shape};
+  const output::Stored stored{state_->job.results[result], open.workload, file, group, values, open.shape,
+                              state_->job.series};
   std::string digest = open.digest->text();
   output::describe_result(stored, counts);
   hdf5::write_attribute(group, "rows_resumed", rows_resumed);
@@ -165,7 +217,7 @@ void OutputWriter::commit() {
   close();
   for (std::size_t result = 0; result < state_->results.size(); ++result) {
     if (const auto* grid = std::get_if<DepositOptions>(&state_->results[result].workload)) {
-      output::write_vtk_side_file(state_->job.output, state_->job.results[result].name, *grid);
+      output::write_vtk_side_file(state_->job, state_->job.results[result].name, *grid);
     }
   }
   // The checkpoint is removed next, so the output must first be safe from a power cut.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "hdf5/handle.hpp"
 #include "job/job.hpp"
 #include "output/comparison.hpp"
 
@@ -30,7 +31,7 @@ class OutputWriter {
   OutputWriter(const Job& job, const Provenance& provenance);
   ~OutputWriter();
 
-  /// Appends the next rows of an array, which has `slab.whole` of them in all (0: just these).
+  /// Appends the next rows of an array, or of its next step, which has `slab.whole` of them in all (0: just these).
   /// `face` is a position in `Result::flow`. A face of axis 0 comes whole.
   void write(std::size_t result, Field field, const Array& slab, std::size_t face = 0);
 
@@ -39,6 +40,10 @@ class OutputWriter {
 
   /// Writes rows from `first_row` on of `previous`, which has `total_rows`, in any order.
   void write_previous(std::size_t result, const Array& rows, i64 first_row, i64 total_rows);
+
+  /// Copies the arrays of the steps so far to a checkpoint's group, and appends them from there.
+  void save_steps(std::size_t result, hid_t group) const;
+  void restore_steps(std::size_t result, hid_t group);
 
   /// Adds the attributes and the views for other tools, once the arrays are whole. Returns the digest.
   std::string finish(std::size_t result, const Counts& counts, i64 rows_resumed = 0, const Comparison& comparison = {});

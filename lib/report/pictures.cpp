@@ -16,22 +16,37 @@ namespace {
 
 using hdf5::Shape;
 
-constexpr i64 kMostComponents = 4;
+constexpr i64 kMostComponents = 4, kMostFrames = 5;
 
-/// One picture for each component: of the array itself, or of pairs of neighbouring axes.
-std::vector<Projection> plan_projections(const Shape& shape, std::size_t axes, i64 components) {
-  std::vector<std::vector<std::size_t>> views;
-  if (axes == 1) views.push_back({0});
-  for (std::size_t axis = 0; axis + 1 < axes; ++axis) views.push_back({axis, axis + 1});
-  if (axes == 3) views.insert(views.begin() + 1, {0, 2});
+/// The axes that a picture keeps, and the one step that it shows, if so.
+struct View {
+  std::vector<std::size_t> axes;
+  std::optional<i64> frame{};
+};
 
+/// The array itself, or pairs of neighbouring axes. A series has its first axis over time, and a few steps as frames.
+std::vector<View> views_of(const Subject& subject) {
+  const std::size_t axes = subject.axes.size();
+  std::vector<View> views;
+  if (axes == 1) views.push_back({{0}});
+  for (std::size_t axis = 0; axis + 1 < axes && (axis == 0 || subject.steps.empty()); ++axis)
+    views.push_back({{axis, axis + 1}});
+  if (axes == 3 && subject.steps.empty()) views.insert(views.begin() + 1, View{{0, 2}});
+  const i64 steps = std::ssize(subject.steps), frames = axes > 2 ? std::min(steps, kMostFrames) : 0;
+  for (i64 k = 0; k < frames; ++k) views.push_back({{1, 2}, k * (steps - 1) / std::max<i64>(frames - 1, 1)});
+  return views;
+}
+
+/// Each view of each component.
+std::vector<Projection> plan_projections(const Shape& shape, const Subject& subject, i64 components) {
+  const std::vector<View> views = views_of(subject);
   const i64 pictures = std::ssize(views) * components;
-  const i64 most_pixels = axes == 1 ? 1024 : pictures == 1 ? 512 : pictures <= 4 ? 360 : 180;
+  const i64 most_pixels = subject.axes.size() == 1 ? 1024 : pictures == 1 ? 512 : pictures <= 4 ? 360 : 180;
   std::vector<Projection> projections;
   for (i64 component = 0; component < components; ++component) {
-    for (const auto& view : views) {
-      Projection& projection = projections.emplace_back(Projection{.component = component});
-      for (const std::size_t axis : view)
+    for (const View& view : views) {
+      Projection& projection = projections.emplace_back(Projection{.component = component, .frame = view.frame});
+      for (const std::size_t axis : view.axes)
         projection.kept.push_back({axis, shape[axis], ceil_div(shape[axis], most_pixels)});
     }
   }
@@ -73,7 +88,7 @@ double cells_in_pixel(const Projection& projection, i64 pixel) {
 }
 
 Plot plot_of(const Subject& subject, const Projection& projection) {
-  Plot plot{.quantity = subject.quantity, .to_scale = subject.to_scale};
+  Plot plot{.quantity = subject.quantity, .to_scale = subject.to_scale && (subject.steps.empty() || projection.frame)};
   for (const KeptAxis& kept : projection.kept) plot.axes.push_back(plot_axis(subject.axes[kept.axis], kept));
   const bool summed = subject.additive && subject.axes.size() > 2;
   const bool band = subject.axes.size() == 1 && projection.kept[0].step > 1;
@@ -88,9 +103,15 @@ Plot plot_of(const Subject& subject, const Projection& projection) {
 
 std::string view_title(const Subject& subject, const Projection& projection) {
   if (subject.axes.size() <= 2) return "";
-  const std::size_t hidden = 3 - projection.kept[0].axis - projection.kept[1].axis;
-  return (subject.additive ? ", summed along " : ", averaged along ") +
-         (subject.axes.size() == 3 ? subject.axes[hidden].title : "the other axes");
+  std::vector<std::string> hidden;
+  for (std::size_t axis = projection.frame ? 1 : 0; axis < subject.axes.size(); ++axis) {
+    if (std::ranges::count(projection.kept, axis, &KeptAxis::axis) == 0) hidden.push_back(subject.axes[axis].title);
+  }
+  std::string title =
+      projection.frame ? fmt::format(", step {}", subject.steps.at(static_cast<std::size_t>(*projection.frame))) : "";
+  if (hidden.empty()) return title;
+  return title + (subject.additive ? ", summed along " : ", averaged along ") +
+         (hidden.size() == 1 ? hidden[0] : "the other axes");
 }
 
 std::string caption_of(const std::vector<Projection>& projections, const Shape& shape, std::size_t axes,
@@ -121,9 +142,10 @@ Pictures draw_result(hid_t group, const ResultSpec& spec) {
   const Subject subject = subject_of(group, spec);
   const std::size_t axes = subject.axes.size();
   const bool has_components = shape.size() > axes;
-  auto projections = plan_projections(shape, axes, has_components ? std::min(shape.back(), kMostComponents) : 1);
+  auto projections = plan_projections(shape, subject, has_components ? std::min(shape.back(), kMostComponents) : 1);
 
-  Pictures pictures{.in_threes = axes == 3, .all_cells = project(values, axes, projections)};
+  Pictures pictures{.in_threes = subject.steps.empty() ? axes == 3 : axes > 2,
+                    .all_cells = project(values, axes, projections)};
   pictures.caption = caption_of(projections, shape, axes, pictures.all_cells);
   for (const Projection& projection : projections) {
     Plot plot = plot_of(subject, projection);
@@ -132,7 +154,7 @@ Pictures draw_result(hid_t group, const ResultSpec& spec) {
     pictures.svg += axes == 1 ? step_plot(plot)
                               : heat_map(plot, ruler_for(plot.values),
                                          projections.size() == 1 ? 512
-                                         : axes == 3             ? 300
+                                         : pictures.in_threes    ? 300
                                                                  : 400);
   }
   return pictures;

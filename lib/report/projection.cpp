@@ -33,6 +33,7 @@ struct Line {
 
 /// `whole` is the tally of the line, for a picture that looks along it.
 void add_line(Projection& picture, const Line& line, const Tally& whole) {
+  if (picture.frame && *picture.frame != line.corner[0]) return;
   i64 pixel = 0;
   for (const KeptAxis& kept : picture.kept) pixel = pixel * kept.pixels() + line.corner[kept.axis] / kept.step;
   Tally* target = picture.pixels.data() + pixel;

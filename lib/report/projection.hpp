@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "hdf5/handle.hpp"
@@ -36,6 +37,8 @@ struct KeptAxis {
 struct Projection {
   std::vector<KeptAxis> kept{};
   i64 component = 0;
+  /// If set, it sees only this position on the first axis.
+  std::optional<i64> frame{};
   /// Row-major over the kept axes.
   std::vector<Tally> pixels{};
 };

@@ -1,5 +1,9 @@
 #include "report/subject.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include "core/names.hpp"
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
@@ -10,7 +14,31 @@
 namespace scatter::report {
 namespace {
 
-std::string label_of(const ColumnSpec& column) { return column.constant ? number_text(*column.constant) : column.path; }
+std::string label_of(const ColumnSpec& column) { return column.constant ? number_text(*column.constant) : column.text; }
+
+/// The file has the units, and the names of axes, that the input stated.
+std::string axis_title(hid_t coordinates, const ResultSpec& spec, std::size_t axis) {
+  const Caption caption = caption_of(spec, axis);
+  return output::title_of({hdf5::find_string(coordinates, "long_name").value_or(caption.label),
+                           hdf5::find_string(coordinates, "units").value_or(caption.unit)});
+}
+
+/// By time, else by number, else by position: the first of these that rises from step to step.
+SubjectAxis step_axis(hid_t group) {
+  for (const char* name : {"time", "step"}) {
+    if (!hdf5::exists(group, name)) continue;
+    const std::vector<double> at = hdf5::read_all<double>(hdf5::open(group, name));
+    if (at.size() < 2 ||
+        std::ranges::adjacent_find(at, [](double a, double b) { return !std::isfinite(b - a) || a >= b; }) != at.end())
+      continue;
+    std::vector<double> edges{at[0] - (at[1] - at[0]) / 2};
+    for (std::size_t k = 1; k < at.size(); ++k) edges.push_back(std::midpoint(at[k - 1], at[k]));
+    edges.push_back(2 * at.back() - edges.back());
+    return {name, [edges](i64 step) { return edges.at(static_cast<std::size_t>(step)); }, false,
+            name == std::string("step")};
+  }
+  return {"position among the steps", [](i64 step) { return static_cast<double>(step) - 0.5; }, false, true};
+}
 
 Subject subject_of_kind(hid_t /*group*/, const ResultSpec& spec, const ScatterSpec& scatter) {
   const auto edge = [](i64 slot) { return static_cast<double>(slot) - 0.5; };
@@ -25,18 +53,19 @@ Subject subject_of_kind(hid_t group, const ResultSpec& spec, const HistogramSpec
   subject.additive =
       histogram.statistic.value_or(Statistic::sum) == Statistic::sum && histogram.normalize == Normalize::none;
   for (std::size_t axis = 0; axis < histogram.axes.size(); ++axis) {
-    const auto edge = [edges = hdf5::open(group, "edges_" + std::to_string(axis))](i64 bin) {
+    const hdf5::Handle edges = hdf5::open(group, "edges_" + std::to_string(axis));
+    const auto edge = [edges](i64 bin) {
       double value = 0;
       hdf5::read_rows(edges, H5T_NATIVE_DOUBLE, bin, 1, &value);
       return value;
     };
-    subject.axes.push_back({output::axis_label(spec, axis), edge, histogram.axes[axis].scale == Scale::log});
+    subject.axes.push_back({axis_title(edges, spec, axis), edge, histogram.axes[axis].scale == Scale::log});
   }
   return subject;
 }
 
 Subject subject_of_kind(hid_t group, const ResultSpec& spec, const DepositSpec& deposit) {
-  const std::string weight = spec.weights.path.empty() ? "weight" : spec.weights.path;
+  const std::string weight = spec.weights.text.empty() ? "weight" : spec.weights.text;
   Subject subject{.quantity = weight, .to_scale = true};
   if (deposit.statistic) {
     subject.quantity = (deposit.statistic == Statistic::mean ? "mean of " : weight + " × ") + label_of(spec.values);
@@ -57,7 +86,7 @@ Subject subject_of_kind(hid_t group, const ResultSpec& spec, const DepositSpec& 
       return grid.lower + (static_cast<double>(point) + offset) * output::spacing_of(grid);
     };
     const hdf5::Handle points = hdf5::open(group, output::kAxisNames.at(axis));
-    subject.axes.push_back({hdf5::find_string(points, "long_name").value_or(output::axis_label(spec, axis)), edge});
+    subject.axes.push_back({axis_title(points, spec, axis), edge});
   }
   return subject;
 }
@@ -65,7 +94,15 @@ Subject subject_of_kind(hid_t group, const ResultSpec& spec, const DepositSpec& 
 }  // namespace
 
 Subject subject_of(hid_t group, const ResultSpec& spec) {
-  return std::visit([&](const auto& kind) { return subject_of_kind(group, spec, kind); }, spec.kind);
+  Subject subject = std::visit([&](const auto& kind) { return subject_of_kind(group, spec, kind); }, spec.kind);
+  if (!spec.caption.label.empty()) subject.quantity = (subject.shift != 0 ? "1 + " : "") + spec.caption.label;
+  subject.quantity =
+      output::title_of({subject.quantity, hdf5::find_string(hdf5::open(group, "values"), "units").value_or("")});
+  if (hdf5::exists(group, "step")) {
+    subject.steps = hdf5::read_all<i64>(hdf5::open(group, "step"));
+    subject.axes.insert(subject.axes.begin(), step_axis(group));
+  }
+  return subject;
 }
 
 }  // namespace scatter::report

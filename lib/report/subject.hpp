@@ -27,6 +27,8 @@ struct Subject {
   /// Added to what a heat map shows, so that a contrast can take a logarithm.
   double shift = 0;
   bool to_scale = false;
+  /// The numbers of the steps of a series, whose axis then comes first.
+  std::vector<i64> steps{};
 };
 
 /// `group` is the result's in the output file, and must stay open.

@@ -11,9 +11,20 @@ namespace {
 
 constexpr i64 kCountsStage = -1;
 
+void add_counts(Counts& totals, const Counts& more) {
+  for (const auto count : {&Counts::rows, &Counts::cut, &Counts::skipped, &Counts::outside, &Counts::missing})
+    totals.*count += more.*count;
+  for (const auto list : {&Counts::below, &Counts::above, &Counts::nan}) {
+    (totals.*list).resize((more.*list).size());
+    std::ranges::transform(totals.*list, more.*list, (totals.*list).begin(), std::plus());
+  }
+  totals.weight_lost += more.weight_lost;
+}
+
 }  // namespace
 
-Accumulators::Accumulators(const RunPlan& plan, const World& world) : plan_(plan), world_(world) {
+Accumulators::Accumulators(const RunPlan& plan, std::size_t step, const World& world)
+    : plan_(plan), step_(step), world_(world) {
   for (const ResultPlan& result : plan.results)
     accumulators_.emplace_back(std::in_place, result.workload, result.settings);
 }
@@ -27,7 +38,7 @@ void Accumulators::load(const StateFile& file) {
     const auto wanted = [&](i64 share, i64 stage) {
       return divided_alike ? share == own.index : stage != kCountsStage || world_.is_root();
     };
-    file.read(k, wanted, [&](const Piece& piece) { (*this)[k].load(piece); });
+    file.read(step_, k, wanted, [&](const Piece& piece) { (*this)[k].load(piece); });
   }
 }
 
@@ -50,11 +61,11 @@ void Accumulators::save(std::optional<StateWriter>& file) {
           if (divided || world_.is_root())
             (*this)[k].save([&](const Piece& piece) { send_piece(send, piece, world_.rank()); });
         },
-        [&](const Message& message) { file->add(k, share_in(message), piece_in(message)); });
+        [&](const Message& message) { file->add(step_, k, share_in(message), piece_in(message)); });
   }
 }
 
-Counts Accumulators::finish(std::size_t result, std::optional<OutputWriter>& writer) {
+void Accumulators::finish(std::size_t result, std::optional<OutputWriter>& writer, Counts& totals) {
   const bool divided = plan_.results[result].divided();
   Result arrays;
   naming_result(plan_.job.results[result], [&] {
@@ -84,7 +95,7 @@ Counts Accumulators::finish(std::size_t result, std::optional<OutputWriter>& wri
         const Slab slab = slab_in(message);
         writer->write(result, slab.field, slab.array, slab.face);
       });
-  return arrays.counts;
+  add_counts(totals, arrays.counts);
 }
 
 }  // namespace scatter

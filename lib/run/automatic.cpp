@@ -8,6 +8,7 @@
 #include <scatter/defaults.hpp>
 
 #include "core/runtime.hpp"
+#include "run/progress.hpp"
 #include "run/rounds.hpp"
 
 namespace scatter {
@@ -31,7 +32,7 @@ void fill_in(ResultSpec& result, const std::vector<Extent>& extents, i64 rows) {
     throw Error(fmt::format(
         "results.{}: {} holds the index {:.0f}, so its {} rows would leave nearly all slots empty. If that number is a "
         "marker, cut it with `where`. To have so many slots, give a `size`",
-        result.name, result.keys[0].path, extents[0][1], rows));
+        result.name, result.keys[0].text, extents[0][1], rows));
   }
   std::vector<AxisSpec>& axes = std::get<HistogramSpec>(result.kind).axes;
   for (std::size_t k = 0; k < axes.size(); ++k) {
@@ -40,7 +41,7 @@ void fill_in(ResultSpec& result, const std::vector<Extent>& extents, i64 rows) {
     if (axes[k].range) continue;
     throw Error(fmt::format(
         "results.{}.axes.{}: {} goes down to {}, which a log axis cannot hold. Give a `range`, or cut with `where`",
-        result.name, k, result.keys[k].path, extents[k][0]));
+        result.name, k, result.keys[k].text, extents[k][0]));
   }
 }
 
@@ -66,7 +67,10 @@ void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool
   const auto wanted = [&](const Segment::Use& use) { return !extents[use.result].empty(); };
 
   Uploader uploader;
-  const auto widen = [&](const Chunk& chunk, i64 /*position*/) {
+  const RowSpan span = span_of(input.segments());
+  Progress progress("finding ranges", "rows", span.end, show_progress);
+  run_pass(input.segments(), span, plan, world, [&](const Chunk& chunk, i64 position) {
+    progress.update(position - chunk.count);
     const std::vector<Segment::Use>& uses = input.segments()[chunk.segment].uses;
     if (chunk.count == 0 || std::ranges::none_of(uses, wanted)) return true;
     const std::vector<Rows> batches = uploader.upload(input.read(chunk.segment, chunk.first, chunk.count));
@@ -79,9 +83,7 @@ void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool
       }
     }
     return true;
-  };
-  run_pass({show_progress ? "finding ranges" : nullptr, span_of(input.segments()), widen}, input.segments(), plan,
-           world);
+  });
 
   for (std::size_t k = 0; k < results.size(); ++k) {
     for (Extent& extent : extents[k])

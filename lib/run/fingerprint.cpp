@@ -35,6 +35,7 @@ void add_file(Digest& digest, const std::filesystem::path& path, FileTimes times
 std::string fingerprint_of(const Job& job, const Input& input, FileTimes times) {
   Digest digest(Type::int64, {});
   add_text(digest, to_yaml({.results = job.results}));
+  if (job.steps == Steps::separate) add_text(digest, "separate steps");
   for (const input::SourceFile& source : input.sources()) {
     if (source.role != input::SourceFile::Role::raw) add_file(digest, source.stamp.path, times);
   }

@@ -27,7 +27,7 @@ void check_same_task(const StateFile& part, const StateFile& first, bool force) 
   const StateHeader &own = part.header(), &other = first.header();
   const bool same_rows =
       std::ranges::equal(own.results, other.results, {}, &StateHeader::Result::rows, &StateHeader::Result::rows);
-  const bool same_job = own.decodings == other.decodings &&
+  const bool same_job = own.decodings == other.decodings && own.job.series.size() == other.job.series.size() &&
                         to_yaml({.results = own.job.results}) == to_yaml({.results = other.job.results});
   if (same_job && same_rows && force) return;
   if (const auto stamps = differing_source(own, other); stamps && same_job) {
@@ -99,21 +99,27 @@ Outcome merge_parts(const std::vector<fs::path>& parts, const fs::path& output,
 
   std::optional<OutputWriter> writer;
   if (world.is_root()) writer.emplace(plan.job, Provenance{outcome.inputs, options.threads, world.size()});
-  Accumulators accumulators(plan, world);
   outcome.results.resize(rows.size());
+  std::vector<std::vector<fs::path>> parts_of_step(plan.job.step_count());
+  i64 loads = 0, done = 0;
+  for (const fs::path& path : parts) {
+    const StateHeader header = StateFile(path, "part").header();
+    for (i64 step = header.first_step; step < header.end_step; ++step, ++loads)
+      parts_of_step.at(static_cast<std::size_t>(step)).push_back(path);
+    for (std::size_t k = 0; k < rows.size(); ++k) outcome.results[k].rows_resumed += header.results.at(k).rows_resumed;
+    outcome.rows = outcome.rows_done = std::max(outcome.rows, header.position);
+  }
   {
-    Progress progress("merging", "parts", std::ssize(parts), options.show_progress);
-    i64 done = 0;
-    for (const fs::path& path : parts) {
-      const StateFile part(path, "part");
-      accumulators.load(part);
-      for (std::size_t k = 0; k < rows.size(); ++k)
-        outcome.results[k].rows_resumed += part.header().results.at(k).rows_resumed;
-      outcome.rows = outcome.rows_done = std::max(outcome.rows, part.header().position);
-      progress.update(++done);
+    Progress progress("merging", "parts", loads, options.show_progress);
+    for (std::size_t step = 0; step < parts_of_step.size(); ++step) {
+      Accumulators accumulators(plan, step, world);
+      for (const fs::path& path : parts_of_step[step]) {
+        accumulators.load(StateFile(path, "part"));
+        progress.update(++done);
+      }
+      for (std::size_t k = 0; k < rows.size(); ++k) accumulators.finish(k, writer, outcome.results[k].counts);
     }
   }
-  for (std::size_t k = 0; k < rows.size(); ++k) outcome.results[k].counts = accumulators.finish(k, writer);
   if (writer) publish(*writer, outcome);
   outcome.seconds = clock.seconds();
   return outcome;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -20,13 +21,14 @@ constexpr i64 kBeyondAnyMachine = i64{1} << 61;
 
 i64 capped_product(i64 a, i64 b) { return b > 0 && a > kBeyondAnyMachine / b ? kBeyondAnyMachine : a * b; }
 
-/// The most that any segment asks for, and the rows of all.
+/// The most that any segment asks for, and the rows of the largest step.
 struct Reading {
   i64 rows = 0, longest = 1, bytes_per_row = 1, fixed_bytes = 0, stored_chunk_rows = 0;
 
   explicit Reading(const std::vector<Segment>& segments) {
+    std::map<std::size_t, i64> in_step;
     for (const Segment& segment : segments) {
-      rows += segment.rows;
+      rows = std::max(rows, in_step[segment.step] += segment.rows);
       longest = std::max(longest, segment.rows);
       bytes_per_row = std::max(bytes_per_row, segment.bytes_per_row);
       fixed_bytes = std::max(fixed_bytes, segment.fixed_bytes);
@@ -56,17 +58,22 @@ i64 largest_replica_for(const Reading& reading, const World& world) {
 }
 
 i64 accumulator_bytes(const ResultPlan& result, i64 batch) {
-  return std::min(memory_needed(result.workload, result.settings, result.rows, batch, result.like), kBeyondAnyMachine);
+  return std::min(memory_needed(result.workload, result.settings, result.step_rows, batch, result.like),
+                  kBeyondAnyMachine);
 }
 
-/// Sets `like`. Rows of another form cannot wait beside those that came before, so all cells then need their sums.
-void note_forms(ResultPlan& result, std::size_t number, const std::vector<Segment>& segments) {
+/// Sets `step_rows` and `like`. A merge has no segments.
+void note_segments(ResultPlan& result, std::size_t number, const std::vector<Segment>& segments) {
   std::set<std::vector<i64>> forms;
+  std::map<std::size_t, i64> in_step;
+  result.step_rows = segments.empty() ? result.rows : 0;
   for (const Segment& segment : segments) {
-    for (const Segment::Use& use : segment.uses) {
-      if (use.result == number) forms.insert(form_of(result.like.emplace(use.like)));
-    }
+    const auto use = std::ranges::find(segment.uses, number, &Segment::Use::result);
+    if (use == segment.uses.end()) continue;
+    forms.insert(form_of(result.like.emplace(use->like)));
+    result.step_rows = std::max(result.step_rows, in_step[segment.step] += segment.rows);
   }
+  // Rows of another form cannot wait beside those that came before, so all cells then need their sums.
   if (forms.size() > 1) result.like.reset(), result.settings.saves_state = true;
 }
 
@@ -187,9 +194,9 @@ void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vecto
   plan.results.clear();
   for (std::size_t k = 0; k < rows.size(); ++k) {
     ResultPlan& result = plan.results.emplace_back(plan_result(plan.job.results[k], rows[k], plan.resources.threads));
-    result.settings.expected_rows = ceil_div(rows[k], world.size());
     result.settings.saves_state = plan.stores_state;
-    note_forms(result, k, segments);
+    note_segments(result, k, segments);
+    result.settings.expected_rows = ceil_div(result.step_rows, world.size());
   }
   const Reading reading(segments);
   const i64 preferred = preferred_chunk(plan, reading, world);
@@ -210,7 +217,7 @@ void fit_to_memory(RunPlan& plan, const std::vector<i64>& rows, const std::vecto
       result.settings.share = {world.rank(), world.size()};
       result.settings.saves_state = saves_anyway;
       // All rows may go to one owner.
-      result.settings.expected_rows = result.rows;
+      result.settings.expected_rows = result.step_rows;
     }
     const i64 smallest = plan.job.chunk_rows ? preferred : std::min(preferred, kSmallestChunk);
     need = need_with(smallest);

@@ -14,8 +14,8 @@ struct ResultPlan {
   Workload workload{};
   /// With this rank's threads, memory and share.
   Settings settings{};
-  /// In the whole input.
-  i64 rows = 0;
+  /// In the whole input, and in the step that has most.
+  i64 rows = 0, step_rows = 0;
   /// Weights and values like those of every segment, if they are all alike.
   std::optional<Rows> like{};
   /// What its accumulators need on one rank.

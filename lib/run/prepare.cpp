@@ -26,7 +26,7 @@ void check_shardable(const Job& job, bool types_known) {
       refuse("strategy", "needs the strategy exact, not " + name_of(result.settings.strategy));
     }
     const auto* scatter = std::get_if<ScatterSpec>(&result.kind);
-    if (const auto key = automatic_key(result); key && (types_known || result.initial.path.empty())) {
+    if (const auto key = automatic_key(result); key && (types_known || result.initial.text.empty())) {
       refuse(*key, "needs a value here, since a shard sees only some of the rows");
     }
     if (scatter == nullptr) continue;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "run/progress.hpp"
-
 namespace scatter {
 
 RowSpan span_of(const std::vector<Segment>& segments, const Share& shard) {
@@ -23,30 +21,37 @@ i64 rows_in(const std::vector<Segment>& segments, const RowSpan& span, std::size
   return rows;
 }
 
-i64 run_pass(const Pass& pass, const std::vector<Segment>& segments, const RunPlan& plan, const World& world) {
-  const bool shown = pass.activity != nullptr;
-  Progress progress(shown ? pass.activity : "", "rows", pass.span.end - pass.span.begin, shown);
-  i64 position = pass.span.begin, segment_begin = 0;
+std::vector<RowSpan> spans_of_steps(const std::vector<Segment>& segments, const Job& job) {
+  std::vector<RowSpan> spans(job.step_count());
+  for (const Segment& segment : segments) spans.at(segment.step).end += segment.rows;
+  for (std::size_t step = 1; step < spans.size(); ++step)
+    spans[step] = {spans[step - 1].end, spans[step - 1].end + spans[step].end};
+  return spans;
+}
+
+bool run_pass(const std::vector<Segment>& segments, const RowSpan& span, const RunPlan& plan, const World& world,
+              const Visit& visit) {
+  i64 position = span.begin, segment_begin = 0;
   std::size_t index = 0;
   const auto next_chunk = [&] {
     while (position >= segment_begin + segments[index].rows) segment_begin += segments[index++].rows;
     const i64 first = position - segment_begin, stored = segments[index].chunk_rows;
-    const i64 limit = std::min(segments[index].rows, pass.span.end - segment_begin);
+    const i64 limit = std::min(segments[index].rows, span.end - segment_begin);
     i64 last = std::min(first + plan.chunk_rows, limit);
     // Ending where a stored chunk ends spares the next reader from inflating it again.
     if (!plan.job.chunk_rows && last < limit && stored > 0 && last - last % stored > first) last -= last % stored;
     position += last - first;
     return Chunk{index, first, last - first};
   };
-  for (bool goes_on = true; goes_on && position < pass.span.end; progress.update(position - pass.span.begin)) {
+  while (position < span.end) {
     Chunk own;
-    for (int rank = 0; rank < world.size() && position < pass.span.end; ++rank) {
+    for (int rank = 0; rank < world.size() && position < span.end; ++rank) {
       const Chunk chunk = next_chunk();
       if (rank == world.rank()) own = chunk;
     }
-    goes_on = pass.visit(own, position);
+    if (!visit(own, position)) return false;
   }
-  return position;
+  return true;
 }
 
 }  // namespace scatter

@@ -17,6 +17,9 @@ struct RowSpan {
 /// The rows that shard `index` of `count` takes.
 RowSpan span_of(const std::vector<Segment>& segments, const Share& shard = {});
 
+/// The rows of each step; one span of all rows for a job without a series.
+std::vector<RowSpan> spans_of_steps(const std::vector<Segment>& segments, const Job& job);
+
 /// How many of a result's rows lie in a span.
 i64 rows_in(const std::vector<Segment>& segments, const RowSpan& span, std::size_t result);
 
@@ -27,16 +30,12 @@ struct Chunk {
   i64 count = 0;
 };
 
-struct Pass {
-  /// What the progress line calls it; null for no line.
-  const char* activity;
-  RowSpan span;
-  /// Takes this rank's chunk of each round, and the position up to which rows have been handed out. Returning false
-  /// ends the pass, and all ranks must do so in the same round.
-  std::function<bool(const Chunk& chunk, i64 position)> visit;
-};
+/// Takes this rank's chunk of a round, and the position up to which rows have been handed out. Returning false ends
+/// the pass, and all ranks must do so in the same round.
+using Visit = std::function<bool(const Chunk& chunk, i64 position)>;
 
-/// Returns the position reached.
-i64 run_pass(const Pass& pass, const std::vector<Segment>& segments, const RunPlan& plan, const World& world);
+/// Returns false if `visit` has ended it.
+bool run_pass(const std::vector<Segment>& segments, const RowSpan& span, const RunPlan& plan, const World& world,
+              const Visit& visit);
 
 }  // namespace scatter

@@ -7,9 +7,9 @@
 #include "run/feeder.hpp"
 #include "run/prepare.hpp"
 #include "run/previous_log.hpp"
+#include "run/progress.hpp"
 #include "run/publish.hpp"
 #include "run/signals.hpp"
-#include "run/stopwatch.hpp"
 
 namespace scatter {
 namespace {
@@ -17,15 +17,17 @@ namespace {
 class Run {
  public:
   Run(Prepared& prepared, const RunOptions& options, const World& world)
-      : prepared_(prepared), plan_(prepared.plan), options_(options), world_(world), accumulators_(plan_, world) {
+      : prepared_(prepared),
+        plan_(prepared.plan),
+        options_(options),
+        world_(world),
+        steps_(spans_of_steps(prepared.input.segments(), plan_.job)),
+        position_(prepared.start),
+        counts_(plan_.results.size()) {
     if (!world.is_root()) return;
-    // A folder that cannot be written to should show before the work, not after it.
-    if (options.shard) {
-      const AtomicFile trial(prepared.target);
-    } else {
-      writer_.emplace(plan_.job, Provenance{prepared.input.files(), options.threads, world.size()});
-    }
+    if (!options.shard) writer_.emplace(plan_.job, Provenance{prepared.input.files(), options.threads, world.size()});
     if (!plan_.job.checkpoint) return;
+    // A folder that cannot be written to should show before the work, not after it.
     const AtomicFile trial(prepared.checkpoint);
     for (std::size_t k = 0; k < plan_.results.size(); ++k) {
       if (plan_.results[k].wants_previous())
@@ -34,16 +36,11 @@ class Run {
   }
 
   Outcome to_the_end() {
-    const i64 position = accumulate();
-    prepared_.input.release();
-    if (position < prepared_.span.end) return prepared_.outcome(Outcome::Status::stopped, position);
-
-    Outcome outcome = prepared_.outcome(options_.shard ? Outcome::Status::part : Outcome::Status::done, position);
-    if (options_.shard) {
-      save(prepared_.target, "part", position);
-    } else {
-      write_output(outcome);
-    }
+    if (!run_steps()) return prepared_.outcome(Outcome::Status::stopped, position_);
+    prepared_.input.require_unchanged();
+    Outcome outcome = prepared_.outcome(options_.shard ? Outcome::Status::part : Outcome::Status::done, position_);
+    if (part_) part_->commit();
+    if (!options_.shard) write_output(outcome);
     if (world_.is_root() && plan_.job.checkpoint && !prepared_.checkpoint_is_foreign())
       std::filesystem::remove(prepared_.checkpoint);
     return outcome;
@@ -52,41 +49,60 @@ class Run {
  private:
   enum Pause : i64 { kNone, kSave, kSaveAndStop };
 
-  /// Returns the position reached, which is short of the end if a signal came.
-  i64 accumulate() {
-    Feeder feeder(plan_, world_, prepared_.input, accumulators_,
+  /// Makes each step's results and hands them to the output or the part. Returns false if a signal came.
+  bool run_steps() {
+    const auto [first, end] = own_steps();
+    if (options_.shard && world_.is_root())
+      part_.emplace(prepared_.target, header("part", prepared_.span.end, first, end));
+    const std::size_t start = prepared_.resumed ? restore_finished_steps(*prepared_.resumed, first) : first;
+    Progress progress("accumulating", "rows", prepared_.span.end - prepared_.start, options_.show_progress);
+    for (std::size_t step = start; step < end; ++step) {
+      Accumulators accumulators(plan_, step, world_);
+      if (!accumulate(step, prepared_.resumed && step == start, accumulators, progress)) return false;
+      prepared_.input.release();
+      if (options_.shard) accumulators.save(part_);
+      for (std::size_t k = 0; k < counts_.size() && !options_.shard; ++k) accumulators.finish(k, writer_, counts_[k]);
+    }
+    return true;
+  }
+
+  /// The steps in which a shard has rows. The first shard takes all, since it brings `initial` to each.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> own_steps() const {
+    std::size_t first = 0, end = steps_.size();
+    while (prepared_.shard.index > 0 && first + 1 < end && steps_[first].end <= prepared_.span.begin) ++first;
+    while (prepared_.shard.index > 0 && first + 1 < end && steps_[end - 1].begin >= prepared_.span.end) --end;
+    return {first, end};
+  }
+
+  bool accumulate(std::size_t step, bool resumes, Accumulators& accumulators, Progress& progress) {
+    Feeder feeder(plan_, world_, prepared_.input, accumulators,
                   [&](std::size_t k, const Array& rows) { keep_previous(k, rows); });
-    if (prepared_.resumed) {
-      resume(*prepared_.resumed);
+    if (resumes && prepared_.resumed) {
+      accumulators.load(*prepared_.resumed);
     } else if (prepared_.shard.index == 0) {
       feeder.start();
     }
-
-    Stopwatch unsaved;
-    const auto feed = [&](const Chunk& chunk, i64 position) {
-      feeder.feed(chunk);
-      // Asked even without checkpoints, because this is also where ranks learn of each other's failures.
-      const i64 pause = world_.combined(pause_wanted(unsaved), Combine::max);
-      if (pause == kNone || position == prepared_.span.end) return true;
-      feeder.wait();
-      if (world_.is_root() && prepared_.checkpoint_is_foreign()) {
-        throw Error(prepared_.checkpoint.string() +
-                    " was written by another job while this one ran. Give each job a checkpoint of its own");
-      }
-      save(prepared_.checkpoint, "checkpoint", position);
-      unsaved = {};
-      return pause != kSaveAndStop;
-    };
-    const Pass pass{options_.show_progress ? "accumulating" : nullptr, {prepared_.start, prepared_.span.end}, feed};
-    const i64 reached = run_pass(pass, prepared_.input.segments(), plan_, world_);
+    const RowSpan span{position_, std::min(steps_[step].end, prepared_.span.end)};
+    const bool is_complete =
+        run_pass(prepared_.input.segments(), span, plan_, world_, [&](const Chunk& chunk, i64 position) {
+          feeder.feed(chunk);
+          position_ = position;
+          progress.update(position - prepared_.start);
+          // Asked even without checkpoints, because this is also where ranks learn of each other's failures.
+          const i64 pause = world_.combined(pause_wanted(), Combine::max);
+          if (pause == kNone || position == prepared_.span.end) return true;
+          feeder.wait();
+          save_checkpoint(step, accumulators);
+          return pause != kSaveAndStop;
+        });
     feeder.wait();
-    return reached;
+    return is_complete;
   }
 
-  [[nodiscard]] Pause pause_wanted(const Stopwatch& unsaved) const {
+  [[nodiscard]] Pause pause_wanted() const {
     if (!plan_.job.checkpoint) return kNone;
     if (stop_requested()) return kSaveAndStop;
-    return world_.is_root() && unsaved.seconds() >= plan_.job.checkpoint->every_seconds ? kSave : kNone;
+    return world_.is_root() && unsaved_.seconds() >= plan_.job.checkpoint->every_seconds ? kSave : kNone;
   }
 
   void keep_previous(std::size_t result, const Array& rows) {
@@ -94,27 +110,54 @@ class Run {
     if (const auto log = logs_.find(result); log != logs_.end()) log->second.append(rows);
   }
 
-  void resume(const StateFile& checkpoint) {
-    accumulators_.load(checkpoint);
+  [[nodiscard]] StateHeader header(const std::string& role, i64 position, std::size_t first_step,
+                                   std::size_t end_step) const {
+    StateHeader header = prepared_.header(role, position);
+    header.first_step = static_cast<i64>(first_step);
+    header.end_step = static_cast<i64>(end_step);
+    for (std::size_t k = 0; k < counts_.size(); ++k) header.results[k].finished = counts_[k];
+    return header;
+  }
+
+  /// Finished steps are kept as the output's arrays, or as the part's accumulators.
+  void save_checkpoint(std::size_t step, Accumulators& accumulators) {
+    prepared_.input.require_unchanged();
+    if (world_.is_root() && prepared_.checkpoint_is_foreign()) {
+      throw Error(prepared_.checkpoint.string() +
+                  " was written by another job while this one ran. Give each job a checkpoint of its own");
+    }
+    const std::size_t first = options_.shard ? own_steps().first : step;
+    std::optional<StateWriter> file;
+    if (world_.is_root()) file.emplace(prepared_.checkpoint, header("checkpoint", position_, first, step + 1));
+    accumulators.save(file);
+    if (!file) return;
+    for (std::size_t k = 0; k < counts_.size(); ++k) {
+      for (std::size_t finished = first; part_ && finished < step; ++finished)
+        file->copy(finished, k, part_->flushed_group(k));
+      if (writer_ && !plan_.job.series.empty()) writer_->save_steps(k, file->group(k));
+    }
+    for (auto& [result, log] : logs_) log.save(file->group(result));
+    file->commit();
+    unsaved_ = {};
+  }
+
+  /// Returns the step that the checkpoint was saved in.
+  std::size_t restore_finished_steps(const StateFile& checkpoint, std::size_t first) {
+    const auto step = static_cast<std::size_t>(checkpoint.header().end_step - 1);
+    for (std::size_t k = 0; k < counts_.size(); ++k) {
+      counts_[k] = checkpoint.header().results.at(k).finished;
+      for (std::size_t finished = first; part_ && finished < step; ++finished)
+        part_->copy(finished, k, checkpoint.group(k));
+      if (writer_) writer_->restore_steps(k, checkpoint.group(k));
+    }
     for (const auto& entry : logs_) {
       entry.second.replay(checkpoint.group(entry.first), [&](const Array& rows) { keep_previous(entry.first, rows); });
     }
-  }
-
-  void save(const std::filesystem::path& path, const std::string& role, i64 position) {
-    prepared_.input.require_unchanged();
-    std::optional<StateWriter> file;
-    if (world_.is_root()) file.emplace(path, prepared_.header(role, position));
-    accumulators_.save(file);
-    for (auto& [result, log] : logs_) log.save(file->group(result));
-    if (file) file->commit();
+    return step;
   }
 
   void write_output(Outcome& outcome) {
-    prepared_.input.require_unchanged();
-    for (std::size_t k = 0; k < plan_.results.size(); ++k) {
-      outcome.results.push_back({accumulators_.finish(k, writer_), prepared_.rows_resumed(k)});
-    }
+    for (std::size_t k = 0; k < counts_.size(); ++k) outcome.results.push_back({counts_[k], prepared_.rows_resumed(k)});
     for (std::size_t k = 0; plan_.job.compare && k < plan_.results.size(); ++k) {
       outcome.results[k].comparison = compare_strategies(plan_, prepared_.input, k, options_.show_progress);
       prepared_.input.require_unchanged();
@@ -126,9 +169,14 @@ class Run {
   const RunPlan& plan_;
   const RunOptions& options_;
   const World& world_;
-  Accumulators accumulators_;
-  /// On rank 0.
+  std::vector<RowSpan> steps_;
+  /// All rows before it have been accumulated.
+  i64 position_;
+  Stopwatch unsaved_;
+  /// On rank 0: the counts of the finished steps, and the file that is being made.
+  std::vector<Counts> counts_;
   std::optional<OutputWriter> writer_;
+  std::optional<StateWriter> part_;
   std::map<std::size_t, PreviousLog> logs_;
 };
 

@@ -28,6 +28,8 @@ struct StateHeader {
     i64 rows = 0, rows_resumed = 0;
     /// Among how many ranks the accumulators were divided.
     int shares = 1;
+    /// In a checkpoint, of the steps that are finished.
+    Counts finished{};
   };
   std::vector<Result> results{};
 
@@ -36,6 +38,8 @@ struct StateHeader {
   std::vector<std::string> source_stamps{};
   /// As `Input::decodings` lists them. That release decoded nothing.
   std::vector<std::string> decodings{};
+  /// The steps from which on, and before which, there are accumulators.
+  i64 first_step = 0, end_step = 1;
 };
 
 /// The first stamps in which two states differ, if both have stamps.
@@ -46,10 +50,14 @@ class StateWriter {
  public:
   StateWriter(const std::filesystem::path& path, const StateHeader& header);
 
-  /// Pieces come result by result.
-  void add(std::size_t result, int share, const Piece& piece);
+  /// Pieces come step by step, and then result by result.
+  void add(std::size_t step, std::size_t result, int share, const Piece& piece);
   /// The group of a result, for further datasets.
   [[nodiscard]] hdf5::Handle group(std::size_t result) const;
+  /// The same, once it holds all pieces so far.
+  [[nodiscard]] hdf5::Handle flushed_group(std::size_t result);
+  /// Takes the pieces of one step from a result's group in another state.
+  void copy(std::size_t step, std::size_t result, hid_t other);
   void commit();
 
  private:
@@ -57,7 +65,7 @@ class StateWriter {
   void flush();
 
   AtomicHdf5File file_;
-  std::size_t result_ = 0;
+  std::size_t step_ = 0, result_ = 0;
   std::vector<i64> table_, words_;
 };
 
@@ -73,7 +81,7 @@ class StateFile {
   [[nodiscard]] hdf5::Handle group(std::size_t result) const;
 
   /// Reads the pieces that `wanted` chooses by their share and stage, and passes them on.
-  void read(std::size_t result, const std::function<bool(i64 share, i64 stage)>& wanted,
+  void read(std::size_t step, std::size_t result, const std::function<bool(i64 share, i64 stage)>& wanted,
             const std::function<void(const Piece&)>& sink) const;
 
  private:

@@ -54,7 +54,7 @@ std::string summary_json(const Outcome& outcome) {
     Json& result = json["results"][spec.name];
     result["kind"] = kind_name(spec);
     result["strategy"] = name_of(spec.settings.strategy);
-    result["shape"] = shape_of(planned.workload);
+    result["shape"] = shape_of(plan.job, planned.workload);
     result["dtype"] = name_of(dtype_of(planned.workload));
     result["rows"] = planned.rows;
     result["memory_needed"] = planned.bytes;

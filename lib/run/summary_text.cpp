@@ -23,9 +23,9 @@ std::string shown(const std::filesystem::path& path) {
   return printable((relative.empty() || *relative.begin() == ".." ? path : relative).string());
 }
 
-std::string heading(const ResultSpec& spec, const ResultPlan& plan) {
+std::string heading(const Job& job, const ResultSpec& spec, const ResultPlan& plan) {
   std::string shape;
-  for (const i64 extent : shape_of(plan.workload)) shape += (shape.empty() ? "" : " x ") + std::to_string(extent);
+  for (const i64 extent : shape_of(job, plan.workload)) shape += (shape.empty() ? "" : " x ") + std::to_string(extent);
   return fmt::format("{}: {} of {} into {} {}, {}\n", spec.name, kind_name(spec), counted(plan.rows, "row"), shape,
                      name_of(dtype_of(plan.workload)), name_of(spec.settings.strategy));
 }
@@ -44,7 +44,7 @@ std::string losses(const Counts& counts, const ResultSpec& spec) {
   for (std::size_t axis = 0; axis < counts.below.size(); ++axis) {
     if (counts.below[axis] + counts.above[axis] + counts.nan[axis] == 0) continue;
     text +=
-        fmt::format("  axis {} ({}): {} below, {} above, {} NaN\n", axis, spec.keys.at(axis).path,
+        fmt::format("  axis {} ({}): {} below, {} above, {} NaN\n", axis, printable(caption_of(spec, axis).label),
                     counted(counts.below[axis], ""), counted(counts.above[axis], ""), counted(counts.nan[axis], ""));
   }
   if (counts.weight_lost != 0) text += fmt::format("  weight lost through open boundaries: {}\n", counts.weight_lost);
@@ -86,7 +86,7 @@ std::string plan_text(const Outcome& outcome) {
     const char* layout = outcome.ranks == 1          ? ""
                          : plan.results[k].divided() ? " on each rank, divided"
                                                      : " on each rank, summed at the end";
-    text += heading(plan.job.results[k], plan.results[k]);
+    text += heading(plan.job, plan.job.results[k], plan.results[k]);
     text += fmt::format("  accumulators take {}{}\n", format_bytes(plan.results[k].bytes), layout);
   }
   text += fmt::format("reads {} from {}, {} at a time ({})\n", counted(outcome.rows, "row"),
@@ -115,7 +115,7 @@ std::string outcome_text(const Outcome& outcome) {
   std::string text;
   for (std::size_t k = 0; k < outcome.results.size(); ++k) {
     const ResultOutcome& result = outcome.results[k];
-    text += heading(plan.job.results[k], plan.results[k]) + losses(result.counts, plan.job.results[k]);
+    text += heading(plan.job, plan.job.results[k], plan.results[k]) + losses(result.counts, plan.job.results[k]);
     if (result.rows_resumed > 0)
       text += fmt::format("  {} came from a checkpoint\n", counted(result.rows_resumed, "row"));
     text += fmt::format("  digest {}\n", result.digest);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 namespace scatter {
 namespace {
@@ -30,7 +31,38 @@ std::string escape_controls(std::string_view text, bool keep_line_breaks) {
   return safe;
 }
 
+std::size_t edit_distance(const std::string& from, const std::string& to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t k = 1; k < row.size(); ++k) {
+      const std::size_t replaced = diagonal + (letter == to[k - 1] ? 0 : 1);
+      diagonal = row[k];
+      row[k] = std::min({replaced, row[k] + 1, row[k - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
 }  // namespace
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+std::optional<std::string> nearest_name(const std::string& typed, const std::vector<std::string>& names) {
+  constexpr std::size_t kLongest = 60;
+  const std::string start = lower_case(typed.substr(0, kLongest));
+  std::optional<std::string> nearest;
+  std::size_t least = std::min<std::size_t>(start.size() / 2, 2 + start.size() / 8) + 1;
+  for (const std::string& name : names) {
+    const std::size_t distance = edit_distance(start, lower_case(name.substr(0, 2 * kLongest)));
+    if (!name.empty() && distance < least) least = distance, nearest = name;
+  }
+  return nearest;
+}
 
 bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
 

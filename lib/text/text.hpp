@@ -1,11 +1,18 @@
 // Names from files and jobs, which may hold any bytes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace scatter {
+
+/// Of ASCII letters alone.
+std::string lower_case(std::string text);
+
+/// The name that `typed` is most likely a slip for, if any is near.
+std::optional<std::string> nearest_name(const std::string& typed, const std::vector<std::string>& names);
 
 bool is_utf8(std::string_view text);
 

@@ -32,7 +32,7 @@ build() {
   shift
   install_packages g++ cmake ninja-build pkg-config dpkg-dev libhdf5-dev libyaml-cpp-dev libcli11-dev libfmt-dev \
     nlohmann-json3-dev libxxhash-dev libdeflate-dev liblzf-dev libblosc-dev libzstd-dev libutfcpp-dev libstb-dev \
-    mpi-default-dev mpi-default-bin catch2 libmpfr-dev
+    libsleef-dev mpi-default-dev mpi-default-bin catch2 libmpfr-dev
   provide_kokkos
   if [[ ! -f build/build.ninja || $# -gt 0 ]]; then
     cmake --preset default --log-level=WARNING "$@" >/dev/null

@@ -9,9 +9,9 @@ namespace scatter::test {
 
 TEST_CASE_METHOD(Folder, "Every machine gives the committed digests") {
   const Machine real = this_machine;
-  const Machine machine =
-      GENERATE_COPY(real, Machine{.acts_as_device = true}, Machine{.vector_unit = VectorUnit::baseline},
-                    Machine{16 * kKiB, 256 * kKiB, std::min(real.vector_unit, VectorUnit::avx2)});
+  const std::array machines{real, Machine{.acts_as_device = true}, Machine{.vector_unit = VectorUnit::baseline},
+                            Machine{16 * kKiB, 256 * kKiB, std::min(real.vector_unit, VectorUnit::avx2)}};
+  const Machine machine = machines.at(GENERATE(0, 1, 2, 3));
   static const World world;
   const std::filesystem::path golden = source_folder() / "tests/golden";
   for (const std::string kind : {"particles", "indices"}) {

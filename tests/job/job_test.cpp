@@ -186,7 +186,7 @@ results:
   CHECK(back.compare->threads == std::vector{1, 4});
   CHECK(back.results.at(0).operand.constant->type == Type::float64);
   CHECK(back.results.at(0).settings.strategy == Strategy::sort);
-  CHECK(back.results.at(1).keys.at(0).path == "/a, b");
+  CHECK(back.results.at(1).keys.at(0).text == "/a, b");
   CHECK(back.results.at(1).settings.where.at(0).equals->as<i64>() == 9007199254740993);
   CHECK(back.results.at(2).particles == Words{"a", "b"});
 }

@@ -127,7 +127,8 @@ TEST_CASE("no OpenMP setting loses rows") {
   for (const std::string strategy : {"exact", "tiled", "scatterview"}) {
     folder.write_text("job.yaml", "{input: in.h5, output: out.h5, strategy: " + strategy +
                                       ", results: {r: {kind: scatter, index: /i}}}");
-    REQUIRE(folder.run({"run", "job.yaml", "--threads", "16"}, 0, {setting}).status == 0);
+    // Kokkos does not free the scratch memory of threads that never ran.
+    REQUIRE(folder.run({"run", "job.yaml", "--threads", "16"}, 0, {setting, "LSAN_OPTIONS=detect_leaks=0"}).status == 0);
     CHECK(folder.read("out.h5", "/results/r/values") == Doubles{100'000});
   }
 }
@@ -152,10 +153,12 @@ TEST_CASE("a job beyond memory is refused with the amount, and a tight one stays
   CHECK(tight.status == 0);
   CHECK(tight.peak_bytes <= 600 * kMiB);
 
+#ifndef __SANITIZE_ADDRESS__  // which takes as much by itself
   const Outcome compared = run(folder, "kind: scatter, index: /i, values: /v, size: 1e5, out_of_range: wrap",
                                "memory: 130MiB\ncompare: {repeats: 1, shuffles: 1, threads: 2}");
   CHECK(compared.status == 0);
   CHECK(compared.peak_bytes <= 130 * kMiB);
+#endif
 }
 
 TEST_CASE("Slurm's memory limit is the default") {

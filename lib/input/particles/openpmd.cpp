@@ -24,6 +24,19 @@ double number_or(hid_t object, const std::string& name, double fallback) {
   return hdf5::has_attribute(object, name) ? hdf5::read_number(object, name).as<double>() : fallback;
 }
 
+/// Such as "m kg s-1". Empty for a pure number.
+std::string si_unit(hid_t record) {
+  constexpr std::array kBaseUnits{"m", "kg", "s", "A", "K", "mol", "cd"};
+  const std::vector<Number> powers = hdf5::find_numbers(record, "unitDimension");
+  std::string unit;
+  for (std::size_t k = 0; k < std::min(powers.size(), kBaseUnits.size()); ++k) {
+    const auto power = powers[k].as<double>();
+    if (power != 0)
+      unit += fmt::format("{}{}{}", unit.empty() ? "" : " ", kBaseUnits[k], power == 1 ? "" : fmt::format("{}", power));
+  }
+  return unit;
+}
+
 struct Iteration {
   std::optional<i64> number;
   std::string path;
@@ -84,6 +97,21 @@ class OpenPmdSpecies : public Species {
     const ex::Expression weighting = in_si(weighting_name()).values[0];
     formula.transform([&](const auto& x) { return ex::real_product(x, weighting); });
     return formula;
+  }
+
+  void check_weights(const std::string& text, const std::vector<std::string>& names) const override {
+    std::string per_particle;
+    for (const std::string& name : names) {
+      const std::vector<std::string> steps = steps_inside(name);
+      if (steps.empty()) continue;
+      if (steps[0] == weighting_name()) return;
+      if (number_or(hdf5::open(file, path + "/" + steps[0]), "weightingPower", 0) != 0) per_particle = steps[0];
+    }
+    if (per_particle.empty() || !decode || !has_weighting()) return;
+    throw Error(
+        fmt::format("{0}, {1}: in the weights '{2}', {3} is that of one real particle, so each macroparticle would "
+                    "count as one. Multiply by {4}, as in `{3} * {4}`",
+                    hdf5::file_name(file), path, text, per_particle, weighting_name()));
   }
 
   [[nodiscard]] Formula default_weights(bool /*for_deposit*/) const override {
@@ -147,6 +175,7 @@ class OpenPmdSpecies : public Species {
       }
       if (!part.is_vector && component != record) part.axes = {path_steps(component).back()};
       part.conversion = vector.conversion;
+      if (decode) vector.unit = part.unit = si_unit(hdf5::open(file, record));
       if (components.size() == 1) return part;
       vector.values.push_back(ex::to_real(part.values[0]));
       vector.axes.push_back(part.axes[0]);

@@ -119,6 +119,11 @@ i64 piece_count(hid_t file) {
   return 1;
 }
 
+std::filesystem::path snapshot_name(const std::filesystem::path& piece) {
+  const std::string suffix = piece.stem().extension().string();
+  return !suffix.empty() && whole_number(suffix.substr(1)) ? piece.parent_path() / piece.stem().stem() : piece;
+}
+
 std::optional<double> snapshot_time(hid_t file) {
   const std::vector<double> time = numbers_of(file, "Time");
   return !time.empty() && !std::isnan(time[0]) && is_snapshot(file) ? std::optional(time[0]) : std::nullopt;

@@ -13,6 +13,9 @@ std::unique_ptr<Species> open_snapshot_species(const hdf5::Handle& file, const s
 /// How many files the header says that the snapshot has; 1 for any other file.
 i64 piece_count(hid_t file);
 
+/// What the names of a snapshot's pieces have in common.
+std::filesystem::path snapshot_name(const std::filesystem::path& piece);
+
 /// The header's `Time`, if the file is a snapshot that states one.
 std::optional<double> snapshot_time(hid_t file);
 

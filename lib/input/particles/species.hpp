@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "input/formula.hpp"
+#include "input/stored_column.hpp"
 #include "job/job.hpp"
 
 namespace scatter::input {
@@ -20,6 +20,8 @@ class Species {
   [[nodiscard]] virtual Formula column(const std::string& name) const;
   /// A column that is named as `weights`.
   [[nodiscard]] virtual Formula weights(const std::string& name) const { return column(name); }
+  /// Throws an Error if an expression of these columns is no fit weight.
+  virtual void check_weights(const std::string& /*text*/, const std::vector<std::string>& /*names*/) const {}
   /// Absent if the format has none.
   [[nodiscard]] virtual Formula default_weights(bool /*for_deposit*/) const { return {}; }
   /// The name of the column.

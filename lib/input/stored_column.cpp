@@ -1,4 +1,4 @@
-#include "input/formula.hpp"
+#include "input/stored_column.hpp"
 
 #include <fmt/core.h>
 
@@ -45,25 +45,10 @@ const StoredColumn& column_of(const ex::Expression& leaf) { return static_cast<c
 
 }  // namespace
 
-Column Formula::blank_column() const {
-  if (!present()) return {};
-  if (values.size() == 1 && values[0]->is_constant()) return values[0]->constant();
-  const Type stored = values[0]->input ? values[0]->input->type : type_of(values[0]->kind);
-  return {nullptr, stored, 0, static_cast<int>(values.size())};
-}
-
-void Formula::transform(const std::function<ex::Expression(const ex::Expression&)>& function) {
-  for (ex::Expression& value : values) value = function(value);
-  type = stored_type(Type::float64);
-}
-
-Formula constant_formula(Number constant, std::string name) {
-  return {std::move(name), {ex::constant(constant)}, false, stored_type(constant.type), {""}};
-}
-
 Formula column_formula(hid_t file, const std::string& path, bool decode) {
   const std::shared_ptr<const StoredColumn> column = open_column(file, path, decode);
   Formula formula{column->name, {}, column->selection.components > 0, column->selection.stored};
+  formula.unit = column->meaning.units;
   for (int component = 0; component < column->width; ++component) {
     formula.values.push_back(ex::component_of(column, component));
     formula.axes.push_back(axis_name(column->selection, component));

@@ -232,6 +232,3 @@ def gpu(setup: Setup) -> Cases:
             partial(row, partial(histogram_problem, setup, 1, 1000, "linear", weighted, 27)),
         )
     yield "TSC 512^3, uniform, equal", partial(row, partial(deposit_problem, setup, "tsc", 512, "uniform", "equal", 27))
-
-
-GROUPS = {"deposit": deposit, "scatter": scatter, "histogram": histogram, "files": files, "gpu": gpu}

@@ -4,10 +4,21 @@ import argparse
 import re
 from typing import Any
 
+import cases
 import numpy as np
-from cases import GROUPS, Row, Setup
+from cases import Row, Setup
+from expressions import expressions
 from tables import Timing, heading, line, summary
 from timing import best_times
+
+GROUPS = {
+    "deposit": cases.deposit,
+    "scatter": cases.scatter,
+    "histogram": cases.histogram,
+    "files": cases.files,
+    "expressions": expressions,
+    "gpu": cases.gpu,
+}
 
 
 def measure(row: Row, only_exact: bool, repeats: int, seen: set[str]) -> Timing:

@@ -13,6 +13,8 @@ struct Machine {
   VectorUnit vector_unit = VectorUnit::baseline;
   /// A CPU that takes the paths which are made for a GPU.
   bool acts_as_device = false;
+
+  bool operator==(const Machine&) const = default;
 };
 
 /// Found out when the program starts. Tests assign another, so that small inputs take every path.

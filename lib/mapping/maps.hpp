@@ -23,8 +23,9 @@ template <class T = double, class Launch>
 void with_map(const Map& map, const Launch& launch) {
   std::visit(
       [&]<class One>(const One& one) {
+        // The type is made to depend on One, so that a GPU's compiler never instantiates the launch.
         if constexpr (!kOnGpu && std::is_base_of_v<SlotMap, One>)
-          launch(AnySlotMap{&map});
+          launch(std::conditional_t<std::is_class_v<One>, AnySlotMap, One>{&map});
         else if constexpr (One::template serves<T>)
           launch(one);
       },

@@ -83,7 +83,7 @@ Outcome run(const Workload& workload, const Rows& rows, const Way& way, const Co
         shares[share].add_routed(uploader.upload({gather(chunk, routes[share], storage)})[0]);
       }
     }
-    this_machine.acts_as_device ^= way.restarts;
+    if (way.restarts) this_machine.acts_as_device = !this_machine.acts_as_device;
     for (int share = 0; share < way.shares && way.restarts; ++share) {
       Accumulator next = make(share);
       shares[static_cast<std::size_t>(share)].save([&](const Piece& piece) { next.load(piece); });

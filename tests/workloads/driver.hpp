@@ -6,7 +6,6 @@
 #include <cstring>
 #include <random>
 #include <scatter/accumulator.hpp>
-#include <utility>
 
 #include "catch.hpp"
 #include "core/machine.hpp"
@@ -47,12 +46,17 @@ inline Machine device_or_cpu(bool device) {
 /// Stands in for the real machine while it lives.
 class OnMachine {
  public:
-  explicit OnMachine(const Machine& machine) : real_(std::exchange(this_machine, machine)) {}
+  explicit OnMachine(const Machine& machine) : real_(this_machine) { become(machine); }
   OnMachine(const OnMachine&) = delete;
   OnMachine& operator=(const OnMachine&) = delete;
-  ~OnMachine() { this_machine = real_; }
+  ~OnMachine() { become(real_); }
 
  private:
+  /// Tests that keep the real machine may run side by side.
+  static void become(const Machine& machine) {
+    if (this_machine != machine) this_machine = machine;
+  }
+
   Machine real_;
 };
 

@@ -1,4 +1,6 @@
 find_package(Catch2 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
 add_library(scatter_test_main STATIC main.cpp)
 scatter_configure(scatter_test_main)
 target_compile_options(scatter_test_main PRIVATE $<$<CONFIG:Release>:-O0>)
@@ -6,6 +8,6 @@ target_compile_definitions(scatter_test_main PUBLIC SCATTER_CATCH_VERSION=${Catc
 target_include_directories(scatter_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scatter_test_main PUBLIC Catch2::Catch2 scatter_kernels)
 
-foreach(folder support workloads job input generate output report run batch examples golden consumer)
+foreach(folder support workloads expression job input generate output report run batch examples golden consumer)
   add_subdirectory(${folder})
 endforeach()

@@ -73,6 +73,21 @@ TEST_CASE_METHOD(Checkout, "Every job in configs runs") {
   CHECK(shape("out/pair-forces.h5", "/results/force/values") == std::vector<i64>{100, 4});
   CHECK(shape("out/velocity-field.h5", "/results/velocity/values") == std::vector<i64>{16, 16, 16, 3});
   CHECK(has("out/demo.html"));
+
+  // The halo's 231 particles within a radius of 3 lie on both sides of a wall, and the zoom has them on both.
+  CHECK(total("out/halo.h5", "profile") > 231);
+  const std::vector<double> zoom = read("out/halo.h5", "/results/zoom/values");
+  std::array<double, 2> sides{};
+  for (std::size_t cell = 0; cell < zoom.size(); ++cell) sides.at(cell % 24 / 12) += zoom[cell] / 8;
+  CHECK(std::min(sides[0], sides[1]) > 80);
+  // The bunch gains 20 MeV, or ten bins, in each step.
+  const std::vector<double> spectra = read("out/electron-spectrum.h5", "/results/spectrum/values");
+  for (i64 step = 0; step < 5; ++step) {
+    const auto first = spectra.begin() + 60 * step;
+    CHECK(std::abs(std::max_element(first, first + 60) - first - 10 * (step + 1)) <= 2);
+  }
+  const std::vector<double> masses = read("out/invariant-mass.h5", "/results/mass/values");
+  CHECK(std::ranges::max_element(masses) - masses.begin() == 15);
 }
 
 TEST_CASE_METHOD(Checkout, "The commands in data/README.md give the committed numbers") {

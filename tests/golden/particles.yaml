@@ -15,3 +15,9 @@ results:
   density: {<<: *bins, normalize: density, where: [{column: Velocities/2, above: 0}]}
   spread: {<<: *bins, values: Velocities/0, statistic: variance}
   fastest: {<<: *bins, values: Velocities/0, statistic: max}
+  waves: &each {kind: scatter, particles: PartType1, index: "int(Coordinates[0] * 300)", size: 30001, op: assign,
+                values: "[sin(v * 1e7), cos(v), tan(v), arcsin(u), arccos(u), arctan(v), arctan2(v, u), v % 0.3, v // 0.7]",
+                let: {v: "Velocities[0]", u: "Coordinates[1] / 100"}}
+  growth: {<<: *each, values: "[exp(u), log(Masses), log10(u), sinh(u), cosh(u), tanh(u), arcsinh(v), arctanh(u), Masses**u, hypot(u, v)]"}
+  halo: {<<: *grid, shape: cic, positions: "offset(Coordinates, [1, 2, 99])", lower: -50, upper: 50, boundary: open,
+         weights: "Masses * norm(cross(Velocities, [0, 0.6, 0.8]))", where: "Velocities[2] > 0 or Masses < 1"}

@@ -7,6 +7,9 @@
 
 namespace scatter::expression {
 
+inline constexpr const char* kComplementIsNoCondition =
+    "~ of an integer flips its bits, so ~0 and ~1 are both true; write `not`";
+
 struct Formula {
   /// A column's path, which begins with a slash, or the text of an expression.
   std::string name{};
@@ -24,6 +27,8 @@ struct Formula {
   std::string unit{};
   /// For each value as in `Scalar`, or none at all.
   Components faults{};
+  /// It is `~` of an integer, or such bits joined, so it is hardly ever 0.
+  bool is_complement = false;
 
   [[nodiscard]] bool present() const { return !values.empty(); }
   /// C for (N,C), 0 for (N).

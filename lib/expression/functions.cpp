@@ -64,6 +64,11 @@ Formula cross(const Arguments& vectors) {
   return formula_of(components, true);
 }
 
+Formula choice(const Arguments& arguments) {
+  require_condition(arguments[0]);
+  return by_component(arguments, [](const Scalars& x) { return where(x[0], x[1], x[2]); });
+}
+
 std::map<std::string, Function> all_functions() {
   std::map<std::string, Function> all{
       {"abs", scalar_function(1, [](const Scalars& x) { return absolute(x[0]); })},
@@ -73,7 +78,7 @@ std::map<std::string, Function> all_functions() {
       {"int", scalar_function(1, [](const Scalars& x) { return truncated(x[0]); })},
       {"minimum", scalar_function(2, [](const Scalars& x) { return extreme(false, x[0], x[1]); })},
       {"maximum", scalar_function(2, [](const Scalars& x) { return extreme(true, x[0], x[1]); })},
-      {"where", scalar_function(3, [](const Scalars& x) { return where(x[0], x[1], x[2]); })},
+      {"where", {3, choice}},
       {"isnan", scalar_function(1, [](const Scalars& x) { return compare("!=", x[0], x[0]); })},
       {"isfinite", scalar_function(1, [](const Scalars& x) { return is_finite(x[0]); })},
       {"xor", {2, [](const Arguments& x) { return combined("xor", x[0], x[1]); }}},
@@ -136,15 +141,24 @@ Formula by_component(const Arguments& arguments, const std::function<Scalar(cons
   return formula;
 }
 
+void require_condition(const Formula& operand) {
+  if (operand.is_complement) throw Unsuited{kComplementIsNoCondition};
+}
+
 void require_integers(const std::string& symbol, const Formula& operand) {
   if (operand.at(0).is_real())
-    throw Unsuited{fmt::format(
-        "'{}' takes integers or conditions, but gets a float; a comparison beside it needs parentheses", symbol)};
+    throw Unsuited{
+        fmt::format("'{}' takes integers or conditions, but gets a float. A comparison beside it needs parentheses, "
+                    "and / and ** give floats",
+                    symbol)};
 }
 
 Formula combined(const std::string& symbol, const Formula& a, const Formula& b) {
   if (symbol == "xor" || symbol.find_first_of("<>&|") == 0) require_integers(symbol, a), require_integers(symbol, b);
-  return by_component({a, b}, [&](const Scalars& x) { return arithmetic(symbol, x[0], x[1]); });
+  Formula result = by_component({a, b}, [&](const Scalars& x) { return arithmetic(symbol, x[0], x[1]); });
+  result.is_complement =
+      (symbol == "|" && (a.is_complement || b.is_complement)) || (symbol == "&" && a.is_complement && b.is_complement);
+  return result;
 }
 
 }  // namespace scatter::expression

@@ -32,6 +32,7 @@ Formula by_component(const Arguments& arguments, const std::function<Scalar(cons
 /// An operator of `arithmetic`, by component.
 Formula combined(const std::string& symbol, const Formula& a, const Formula& b);
 
+void require_condition(const Formula& operand);
 void require_integers(const std::string& symbol, const Formula& operand);
 
 }  // namespace scatter::expression

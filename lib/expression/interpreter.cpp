@@ -56,14 +56,19 @@ Formula vector_of(const Arguments& items) {
 }
 
 Formula joined(bool all, const Formula& a, const Formula& b) {
+  require_condition(a);
+  require_condition(b);
   return by_component({a, b}, [=](const Scalars& x) { return logical(all, x[0], x[1]); });
 }
 
 Formula prefixed(const std::string& symbol, const Formula& operand) {
   if (symbol == "+") return operand;
   if (symbol == "~") require_integers(symbol, operand);
+  if (symbol == "not" || symbol == "!") require_condition(operand);
   const auto operation = symbol == "-" ? negative : (symbol == "~" ? inverted : logical_not);
-  return by_component({operand}, [=](const Scalars& x) { return operation(x[0]); });
+  Formula result = by_component({operand}, [=](const Scalars& x) { return operation(x[0]); });
+  result.is_complement = symbol == "~" && result.at(0).kind() != Kind::truth && !operand.is_complement;
+  return result;
 }
 
 /// The greatest number of names on a way from this one down. `depths` has 0 for those that are being looked at.
@@ -130,8 +135,7 @@ Formula Interpreter::column_or_expression(const std::string& text) {
                   false};
   } catch (const NoSuchColumn& error) {
     if (text.starts_with('/')) {
-      const bool has_operator = text.find_first_of("+<>") != std::string::npos ||
-                                text.find(" * ") != std::string::npos || text.find(" / ") != std::string::npos;
+      const bool has_operator = !looks_like_path(text);
       throw Error(with_suggestion(error) + (has_operator ? ". In an expression, a path stands in col(\"/...\")" : ""));
     }
     if (is_name(text) ? !constants().contains(text)
@@ -158,7 +162,8 @@ std::string Interpreter::with_suggestion(const NoSuchColumn& error) const {
 }
 
 void Interpreter::count_operations(i64 count, const Tree& tree) {
-  if ((operations_ += count) > kMostOperations)
+  operations_ += count;
+  if (operations_ > kMostOperations)
     throw Mistake{tree.token.begin,
                   fmt::format("the result takes more than {} operations for each row, the limit", kMostOperations)};
 }
@@ -170,6 +175,9 @@ Formula Interpreter::evaluate(const Tree& tree) {
         fmt::format("with its `let` names, the expression has more than {} levels, the limit", kDeepestEvaluation)};
   try {
     Formula formula = evaluate_form(tree);
+    // A column of bools is read as integers.
+    if (formula.type.kind == StoredType::Kind::boolean && formula.at(0).kind() != Kind::truth)
+      formula = by_component({formula}, [](const Scalars& x) { return as_truth(x[0]); });
     if (!tree.parts.empty()) count_operations(std::ssize(formula.values), tree);
     --depth_;
     return formula;
@@ -243,7 +251,10 @@ Formula Interpreter::component(const Tree& tree) {
     index = node.constant().as<i64>() + (node.constant().as<i64>() < 0 ? count : 0);
   }
   if (index < 0 || index >= count)
-    throw Unsuited{fmt::format("the vector has no such component, only [0] to [{}]", count - 1)};
+    throw Unsuited{
+        fmt::format("the vector has no such component, only {}", tree.form == Form::field && !vector.axes[0].empty()
+                                                                     ? listed(vector.axes)
+                                                                     : fmt::format("[0] to [{}]", count - 1))};
   return vector.component(static_cast<std::size_t>(index));
 }
 
@@ -267,7 +278,9 @@ Formula Interpreter::call(const Tree& tree) {
     const std::map<std::string, std::string> others{{"min", "minimum"}, {"max", "maximum"}, {"ln", "log"}};
     const std::string advice =
         others.contains(name) ? ". Did you mean '" + others.at(name) + "'?" : suggestion(name, keys_of(functions()));
-    throw Mistake{tree.token.begin, fmt::format("there is no function '{}'{}", name, advice)};
+    throw Mistake{tree.token.begin,
+                  fmt::format("there is no function '{}'{}", name,
+                              advice.empty() ? "; a column's name with brackets needs col(\"...\")" : advice)};
   }
   const std::size_t count = function->second.arguments;
   const bool takes_box = name == "offset" && tree.parts.size() == 2;
@@ -280,6 +293,14 @@ Formula Interpreter::call(const Tree& tree) {
 }
 
 Formula Interpreter::comparisons(const Tree& chain) {
+  // `flags & 4 == 4` means what Python makes of it, but `n > 0 & flag` hardly does.
+  for (const Tree& part : chain.parts) {
+    const std::string& symbol = part.token.text;
+    if (part.form != Form::binary || part.in_parentheses || (symbol != "&" && symbol != "|")) continue;
+    if (evaluate(part.parts[1]).values[0]->is_constant() && chain.parts.size() == 3) continue;
+    throw Mistake{part.token.begin, fmt::format("'{}' binds before a comparison; add parentheses, or use `{}`", symbol,
+                                                symbol == "&" ? "and" : "or")};
+  }
   Formula left = evaluate(chain.parts[0]), all;
   for (std::size_t k = 1; k < chain.parts.size(); k += 2) {
     const std::string& symbol = chain.parts[k].token.text;

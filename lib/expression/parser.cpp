@@ -106,13 +106,6 @@ class Parser {
   Tree comparisons(Tree first) {
     Tree chain = node(Form::chain, peek(), std::move(first));
     while (level_of(peek()) == kComparison) {
-      const Tree& middle = chain.parts.back();
-      const Level inner = middle.form == Form::binary && !middle.in_parentheses ? level_of(middle.token) : kNone;
-      if (chain.parts.size() > 1 && (inner == kBitAnd || inner == kBitOr)) {
-        throw Mistake{middle.token.begin,
-                      fmt::format("'{0}' binds before a comparison; write (a < b) {0} (c < d), or use `{1}`",
-                                  middle.token.text, inner == kBitAnd ? "and" : "or")};
-      }
       Token token = take();
       if (token.text == "not") expect("in"), token.text = "not in";
       append(chain, node(Form::symbol, token));

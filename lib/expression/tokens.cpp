@@ -21,8 +21,9 @@ constexpr std::array<std::string_view, 27> kSymbols{"**", "//", "<<", ">>", "<="
                                                     "||", "+",  "-",  "*",  "/",  "%",  "&",  "|",  "~",
                                                     "!",  "<",  ">",  "(",  ")",  "[",  "]",  ",",  "."};
 /// What people type or paste, and what to write for it.
-constexpr std::array<Sign, 16> kMistakenSigns{{{"^", "** for a power, or xor(a, b)"},
+constexpr std::array<Sign, 17> kMistakenSigns{{{"^", "** for a power, or xor(a, b)"},
                                                {"=", "=="},
+                                               {":", "an index alone, as in v[0]; all rows are meant anyway"},
                                                {"?", "where(condition, a, b)"},
                                                {"\u2212", "-"},
                                                {"\u2013", "-"},

@@ -106,17 +106,19 @@ ex::Components faults_of(const Binding& binding, const std::vector<Cut>& cuts) {
 Formula condition_of(const Formula& formula, const Species& species) {
   if (formula.components() > 1) refuse(species, formula, "is a vector, but `where` takes one condition for each row");
   if (formula.at(0).is_real()) refuse(species, formula, "is a float, but `where` takes a condition, such as x > 0");
+  if (formula.is_complement) refuse(species, formula, ex::kComplementIsNoCondition);
   Formula condition = ex::formula_of({ex::as_truth(formula.at(0))}, false);
   condition.name = formula.name;
   return condition;
 }
 
-Formula weights_of(const ResultSpec& result, const Species& species) {
+Formula weights_of(const ColumnSpec& weights, const ResultSpec& result, const Species& species) {
   FileScope scope(species, result.from);
-  const Formula formula = ex::Interpreter(result.let, scope).formula({result.weights.text, result.weights.place});
-  if (result.from.empty() && scope.found() == std::vector{result.weights.text})
-    return species.weights(result.weights.text);
-  species.check_weights(result.weights.text, scope.found());
+  Formula formula = ex::Interpreter(result.let, scope).formula({weights.text, weights.place});
+  const bool is_plain =
+      result.from.empty() && !result.let.contains(weights.text) && scope.found() == std::vector{weights.text};
+  if (is_plain) return species.weights(weights.text);
+  species.check_weights(weights.text, scope.found());
   return formula;
 }
 
@@ -160,9 +162,10 @@ std::vector<const Formula*> Binding::formulas() const {
 std::vector<const StoredColumn*> Binding::stored_columns() const { return input::stored_columns(all_values(*this)); }
 
 std::string Binding::fault_message(i64 row, i64 fault) const {
-  const char* cause = (fault & ex::kDivisionByZero) != 0  ? "an integer is divided by zero"
-                      : (fault & ex::kNegativeShift) != 0 ? "a shift is negative"
-                                                          : "a step does not fit a 64-bit integer";
+  const char* cause = (fault & ex::kDivisionByZero) != 0 ? "an integer is divided by zero"
+                      : (fault & ex::kNegativeShift) != 0
+                          ? "a shift is negative"
+                          : "a number does not fit a 64-bit integer, or int() meets a NaN";
   return fmt::format("{}, {}, row {}: {}. Cut the row with `where`, or compute in floats", file,
                      formulas().at(static_cast<std::size_t>(fault / kFaultsPerFormula))->name, row, cause);
 }
@@ -185,11 +188,12 @@ Binding bind_result(const ResultSpec& result, const Species& species) {
   const bool is_deposit = std::holds_alternative<DepositSpec>(result.kind);
   Binding binding;
   for (const ColumnSpec& key : result.keys) binding.keys.push_back(find(key));
-  if (result.keys.empty()) binding.keys = {species.column(species.default_positions())};
+  if (result.keys.empty()) binding.keys = {find({species.default_positions()})};
   if (result.weights.present()) {
-    binding.weights = result.weights.constant ? find(result.weights) : weights_of(result, species);
+    binding.weights = result.weights.constant ? find(result.weights) : weights_of(result.weights, result, species);
   } else if (!std::holds_alternative<ScatterSpec>(result.kind)) {
-    binding.weights = species.default_weights(is_deposit);
+    if (const ColumnSpec weights{species.default_weights(is_deposit)}; weights.present())
+      binding.weights = weights_of(weights, result, species);
   }
   binding.values = find(result.values);
   binding.operand = find(result.operand);
@@ -227,8 +231,8 @@ Binding bind_initial(const ResultSpec& result, const std::filesystem::path& file
   const Species plain(handle, groups.empty() ? "/" : groups[0], decode);
   FileScope scope(plain, result.from);
   binding.values = ex::Interpreter(result.let, scope).formula({result.initial.text, result.initial.place});
-  if (binding.stored_columns().empty())
-    refuse(plain, binding.values, "uses no column; as `initial`, write the number itself");
+  if (binding.stored_columns().empty() && (binding.values.is_vector || binding.values.fault()))
+    refuse(plain, binding.values, "as `initial`, it must use a column or be one valid number");
   finish(binding, {}, plain);
   return binding;
 }

@@ -65,7 +65,9 @@ struct Input::State {
 Input::Input(Job& job) : state_(std::make_unique<State>()) {
   state_->survey = survey_input(job);
   for (std::size_t result = 0; result < job.results.size(); ++result) {
-    const Binding initial = bind_initial(job.results[result], files().front(), job.decode);
+    Binding initial = bind_initial(job.results[result], files().front(), job.decode);
+    if (initial.values.present() && initial.stored_columns().empty())
+      job.results[result].initial = {.constant = std::exchange(initial, {}).values.values[0]->constant()};
     complete(job.results[result], state_->survey.results[result], initial);
     state_->initial_rows.push_back(initial.values.present() ? initial.rows : -1);
   }

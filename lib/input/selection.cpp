@@ -83,7 +83,7 @@ class Walk {
   std::optional<std::size_t> take_one_of(const std::vector<std::string>& names) {
     std::vector<std::size_t> order;
     for (std::size_t k = 0; k < names.size(); ++k) order.push_back(k);
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return names[k].size(); });
+    std::ranges::sort(order, {}, [&](std::size_t k) { return std::pair(-std::ssize(names[k]), k); });
     const auto found = std::ranges::find_if(order, [&](std::size_t k) { return take(names[k]); });
     return found != order.end() ? std::optional(*found) : std::nullopt;
   }

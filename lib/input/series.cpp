@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "input/particles/openpmd.hpp"
 #include "input/particles/snapshot.hpp"
@@ -21,11 +22,11 @@ void SeriesFinder::enter(const std::filesystem::path& path, hid_t file) {
                             path.string(), first.moment.time, own.moment.time));
   };
   for (const Moment& moment : is_openpmd(file) ? openpmd_iterations(file) : std::vector<Moment>{})
-    note(iterations_.try_emplace(moment.iteration, steps_.size()).first->second, {moment, true, path});
+    note(iterations_.try_emplace(moment.iteration, steps_.size()).first->second, {moment, path});
   if (!in_file_.empty()) return;
   const std::filesystem::path name = piece_count(file) > 1 ? snapshot_name(path) : path;
   note(snapshots_.try_emplace(name, steps_.size()).first->second,
-       {{.time = snapshot_time(file).value_or(std::nan(""))}, false, path});
+       {{.time = snapshot_time(file).value_or(std::nan(""))}, path});
 }
 
 std::size_t SeriesFinder::step_of(const std::optional<Moment>& moment) const {
@@ -36,12 +37,13 @@ std::size_t SeriesFinder::step_of(const std::optional<Moment>& moment) const {
 }
 
 std::vector<Moment> SeriesFinder::finish(std::vector<Segment>& segments) const {
-  const bool are_iterations = std::ranges::all_of(steps_, &Step::is_iteration);
+  const bool are_iterations = std::ranges::all_of(steps_, [](const Step& step) { return step.moment.is_iteration; });
   std::vector<std::size_t> order(steps_.size()), position(steps_.size());
   std::iota(order.begin(), order.end(), 0);
   if (std::ranges::none_of(steps_, [](const Step& step) { return std::isnan(step.moment.time); })) {
-    std::ranges::stable_sort(
-        order, {}, [&](std::size_t k) { return std::pair(steps_[k].moment.seconds(), steps_[k].moment.iteration); });
+    std::ranges::sort(order, {}, [&](std::size_t k) {
+      return std::tuple(steps_[k].moment.seconds(), steps_[k].moment.iteration, k);
+    });
   }
   std::vector<Moment> series;
   for (const std::size_t k : order) {
@@ -49,8 +51,12 @@ std::vector<Moment> SeriesFinder::finish(std::vector<Segment>& segments) const {
     series.push_back(steps_[k].moment);
     if (!are_iterations) series.back().iteration = static_cast<i64>(position[k]);
   }
-  for (Segment& segment : segments) segment.step = position[segment.step];
-  std::ranges::stable_sort(segments, {}, &Segment::step);
+  std::vector<std::vector<Segment>> by_step(series.size());
+  for (Segment& segment : std::exchange(segments, {})) {
+    segment.step = position[segment.step];
+    by_step[segment.step].push_back(std::move(segment));
+  }
+  for (std::vector<Segment>& step : by_step) std::ranges::move(step, std::back_inserter(segments));
   return series;
 }
 

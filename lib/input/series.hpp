@@ -22,7 +22,6 @@ class SeriesFinder {
  private:
   struct Step {
     Moment moment;
-    bool is_iteration;
     std::filesystem::path file;
   };
 

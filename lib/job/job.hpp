@@ -70,6 +70,8 @@ struct HistogramSpec {
 struct Moment {
   i64 iteration = 0;
   double time = 0, time_step = 1, seconds_per_unit = 1;
+  /// Whether it is an iteration of openPMD.
+  bool is_iteration = false;
 
   /// A snapshot's time has no unit, and stays as it is.
   [[nodiscard]] double seconds() const { return time * seconds_per_unit; }

@@ -119,7 +119,8 @@ class TreeBuilder : public YAML::EventHandler {
     const Node* cut = nullptr;
     for (const Node& child : open_.back().node.children) {
       if (cut != nullptr && open_brackets(child.key + child.text) < 0)
-        fail(cut->line, fmt::format("YAML has cut '{}' at a comma; {}", cut->text, kAskForQuotes));
+        throw located_error(source_, cut->line, "",
+                            fmt::format("YAML has cut '{}' at a comma; {}", cut->text, kAskForQuotes));
       if (open_brackets(child.text) > 0) cut = &child;
     }
     Open level = std::move(open_.back());

@@ -98,7 +98,9 @@ void Value::forbid(const std::string& name, const std::string& why) const {
 }
 
 std::vector<Value> Value::entries() const {
-  if (node_->kind != Kind::map || node_->children.empty()) expected("at least one entry of the form 'NAME: {...}'");
+  if (node_->kind != Kind::map || node_->children.empty())
+    expected(fmt::format("at least one entry of the form 'NAME: {}'",
+                         key_->form == Form::definitions ? "expression" : "{...}"));
   std::vector<Value> values;
   values.reserve(node_->children.size());
   for (const Node& entry : node_->children) values.push_back(child(entry, entry.key, nullptr));

@@ -97,7 +97,9 @@ Dimension step_dimension(const Stored& result) {
   check(H5DSset_scale(steps.scale, "step"));
   const auto unknown = std::ranges::count_if(times, [](double time) { return std::isnan(time); });
   if (unknown == std::ssize(times)) return steps;
-  attach(hdf5::write_all(result.group, "time", times), {steps});
+  const Handle time = hdf5::write_all(result.group, "time", times);
+  attach(time, {steps});
+  if (std::ranges::all_of(result.series, &Moment::is_iteration)) write_attribute(time, "units", "s");
   write_attribute(result.values, "coordinates", "time");
   if (unknown == 0) steps.axis = "time";
   return steps;

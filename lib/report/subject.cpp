@@ -34,8 +34,8 @@ SubjectAxis step_axis(hid_t group) {
     std::vector<double> edges{at[0] - (at[1] - at[0]) / 2};
     for (std::size_t k = 1; k < at.size(); ++k) edges.push_back(std::midpoint(at[k - 1], at[k]));
     edges.push_back(2 * at.back() - edges.back());
-    return {name, [edges](i64 step) { return edges.at(static_cast<std::size_t>(step)); }, false,
-            name == std::string("step")};
+    return {output::title_of({name, hdf5::find_string(hdf5::open(group, name), "units").value_or("")}),
+            [edges](i64 step) { return edges.at(static_cast<std::size_t>(step)); }, false, name == std::string("step")};
   }
   return {"position among the steps", [](i64 step) { return static_cast<double>(step) - 0.5; }, false, true};
 }

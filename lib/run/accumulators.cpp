@@ -68,14 +68,15 @@ void Accumulators::save(std::optional<StateWriter>& file) {
 void Accumulators::finish(std::size_t result, std::optional<OutputWriter>& writer, Counts& totals) {
   const bool divided = plan_.results[result].divided();
   Result arrays;
-  naming_result(plan_.job.results[result], [&] {
+  const auto take = [&] {
     if (divided) {
       arrays = (*this)[result].take([&](std::span<i64> words) { world_.combine(words, Combine::sum); });
     } else {
       reduce(result);
       if (world_.is_root()) arrays = (*this)[result].take();
     }
-  });
+  };
+  naming_result(plan_.job.results[result], take, plan_.job.series.empty() ? nullptr : &plan_.job.series[step_]);
   accumulators_[result].reset();
 
   world_.funnel(

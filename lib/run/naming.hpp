@@ -6,10 +6,13 @@
 
 namespace scatter {
 
-/// Runs `work`, and has its failure say which result it came from.
+/// Runs `work`, and has its failure say which result it came from, and which `step` if that is given.
 template <class Work>
-void naming_result(const ResultSpec& result, const Work& work) {
-  const auto named = [&](const Error& error) { return error.what() + (" (result " + result.name + ")"); };
+void naming_result(const ResultSpec& result, const Work& work, const Moment* step = nullptr) {
+  const auto named = [&](const Error& error) {
+    return error.what() +
+           (" (result " + result.name + (step != nullptr ? ", step " + std::to_string(step->iteration) : "") + ")");
+  };
   try {
     work();
   } catch (const AgreedError&) {

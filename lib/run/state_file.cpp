@@ -69,7 +69,8 @@ void write_series(hid_t root, const StateHeader& header) {
   std::vector<double> times;
   for (const Moment& moment : header.job.series) {
     numbers.push_back(moment.iteration);
-    times.insert(times.end(), {moment.time, moment.time_step, moment.seconds_per_unit});
+    times.insert(times.end(),
+                 {moment.time, moment.time_step, moment.seconds_per_unit, moment.is_iteration ? 1.0 : 0.0});
   }
   hdf5::write_all(root, "series/step", numbers);
   hdf5::write_all(root, "series/time", times);
@@ -87,8 +88,8 @@ void write_series(hid_t root, const StateHeader& header) {
 void read_series(hid_t root, StateHeader& header) {
   const std::vector<double> times = hdf5::read_all<double>(hdf5::open(root, "series/time"));
   for (const i64 number : hdf5::read_all<i64>(hdf5::open(root, "series/step"))) {
-    const std::size_t at = 3 * header.job.series.size();
-    header.job.series.push_back({number, times.at(at), times.at(at + 1), times.at(at + 2)});
+    const std::size_t at = 4 * header.job.series.size();
+    header.job.series.push_back({number, times.at(at), times.at(at + 1), times.at(at + 2), times.at(at + 3) != 0});
   }
   const std::vector<i64> held = hdf5::read_vector<i64>(root, "steps_held");
   header.first_step = held.at(0), header.end_step = held.at(1);

@@ -90,8 +90,10 @@ TEST_CASE("a run that is stopped and killed resumes, on other ranks, to the same
 
 TEST_CASE("a series has the bits of its single steps, however it is stopped, shared out or spread") {
   const Folder folder;
-  write_sample(folder, std::string(kMergeable) + "  derived: {kind: histogram, axes: [{column: r, bins: 4, range: [0, 1]}], where: i % 3 == 0}\n"
-                                                 "let: {r: norm(x - 0.5)}\nsteps: separate\n");
+  write_sample(folder,
+               std::string(kMergeable) +
+                   "  derived: {kind: histogram, axes: [{column: r, bins: 4, range: [0, 1]}], where: i % 3 == 0}\n"
+                   "let: {r: norm(x - 0.5)}\nsteps: separate\n");
   // A short step comes first, so that it is finished before any stop. The last is empty.
   for (const auto& [file, rows] : {std::pair{"in.-.h5", 3}, {"in.2.h5", 0}}) {
     folder.write(file, "/i", std::vector<i64>(rows, 3));
@@ -105,7 +107,8 @@ TEST_CASE("a series has the bits of its single steps, however it is stopped, sha
   const std::string wanted = run_plainly(folder);
   succeed(folder, {"run", "job.yaml", "--set", "input=in.0.h5", "--set", "steps="});
   for (const std::string name : {"sum", "top", "grid", "derived"}) {
-    const std::vector<double> one = folder.read("out.h5", "/results/" + name + "/values"), all = folder.read("want.h5", "/results/" + name + "/values");
+    const std::vector<double> one = folder.read("out.h5", "/results/" + name + "/values"),
+                              all = folder.read("want.h5", "/results/" + name + "/values");
     REQUIRE(all.size() == 4 * one.size());
     CHECK(std::equal(one.begin(), one.end(), all.begin() + std::ssize(one)));
   }
@@ -116,8 +119,10 @@ TEST_CASE("a series has the bits of its single steps, however it is stopped, sha
   check_same(folder, succeed(folder, resuming(), has_mpi() ? 3 : 0).out, wanted);
 
   REQUIRE(interrupt(folder, SIGTERM, 0, {"--shard", "0/3"}, "state.0-of-3.h5").status == 75);
-  for (const char* shard : {"0/3", "1/3", "2/3"}) succeed(folder, {"run", "job.yaml", "--shard", shard, "--set", "checkpoint.file=state.h5"});
-  check_same(folder, succeed(folder, {"merge", "-o", "out.h5", "out.2-of-3.h5", "out.0-of-3.h5", "out.1-of-3.h5"}).out, wanted);
+  for (const char* shard : {"0/3", "1/3", "2/3"})
+    succeed(folder, {"run", "job.yaml", "--shard", shard, "--set", "checkpoint.file=state.h5"});
+  check_same(folder, succeed(folder, {"merge", "-o", "out.h5", "out.2-of-3.h5", "out.0-of-3.h5", "out.1-of-3.h5"}).out,
+             wanted);
 }
 
 TEST_CASE("a checkpoint of another job or of changed input is refused and kept") {

@@ -93,6 +93,7 @@ TEST_CASE_METHOD(Sample, "a mistake is marked, and has a remedy") {
   CHECK_THROWS_WITH(values("é + (x ^ 2)"),
                     "here: in place of '^', write ** for a power, or xor(a, b)\n  é + (x ^ 2)\n         ^");
   for (const auto& [text, remedy] : std::map<std::string, std::string>{{"n > 0 & n < 3", "`and`"},
+                                                                       {"n > 0 | n", "`or`"},
                                                                        {"!n == 1", "parentheses"},
                                                                        {"x = 1", "=="},
                                                                        {"2x + 1", "*"},
@@ -109,6 +110,8 @@ TEST_CASE_METHOD(Sample, "a mistake is marked, and has a remedy") {
     CHECK_THROWS_WITH(values(text), ContainsSubstring(remedy));
   }
   CHECK_THROWS_WITH(values("2 * enrgy"), ContainsSubstring("Did you mean 'energy'"));
+  for (const char* text : {"~n and x > 0", "where(~n | (x > 0), 1, 2)"})
+    CHECK_THROWS_WITH(values(text), ContainsSubstring("`not`"));
   CHECK_THROWS_WITH(values("x & 1"), ContainsSubstring("float"));
 }
 

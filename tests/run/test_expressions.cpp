@@ -37,6 +37,7 @@ TEST_CASE_METHOD(Events, "a text is a column before it is an expression, and the
   CHECK(total({"values: x/2"}) == Doubles{3});
   CHECK(total({"values: [x, /g/n]"}) == Doubles{6, 6});
   CHECK(total({"values: c * x", "let: {c: [1, 10], top: .inf}", "where: [n, x < top]"}) == Doubles{4, 40});
+  CHECK(total({"values: x", "initial: 2 * a", "let: {a: 0.25}"}) == Doubles{6.5});
   write_text("again.yaml", run({"job", "out.h5"}).out);
   REQUIRE(run({"run", "again.yaml", "--set", "output=again.h5"}).status == 0);
   CHECK(run({"diff", "out.h5", "again.h5"}).status == 0);
@@ -49,13 +50,14 @@ TEST_CASE_METHOD(Events, "only another cut excuses a failed integer step") {
 }
 
 TEST_CASE_METHOD(Events, "what YAML or a slip would change silently is refused") {
-  const auto [line, status, cause] = GENERATE(table<std::string, int, std::string>({{"where: ! (x > 1)", 2, "tag"},
-                                                                                    {"where: !n and x > 1", 2, "tag"},
-                                                                                    {"where: [hypot(x, n) > 1]", 2, "quotes"},
-                                                                                    {"where: [p[0] > 1]", 2, "quotes"},
-                                                                                    {"where: x - 1", 1, "condition"},
-                                                                                    {"values: p//1", 1, "division"},
-                                                                                    {"values: /g/x * 2", 1, "col("}}));
+  const auto [line, status, cause] =
+      GENERATE(table<std::string, int, std::string>({{"where: ! (x > 1)", 2, "tag"},
+                                                     {"where: !n and x > 1", 2, "tag"},
+                                                     {"where: [hypot(x, n) > 1]", 2, "quotes"},
+                                                     {"where: [p[0] > 1]", 2, "quotes"},
+                                                     {"where: x - 1", 1, "condition"},
+                                                     {"values: p//1", 1, "division"},
+                                                     {"values: /g/x * 2", 1, "col("}}));
   const Outcome outcome = sum({line});
   CHECK(outcome.status == status);
   CHECK_THAT(outcome.err, ContainsSubstring(cause));

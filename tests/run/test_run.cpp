@@ -128,7 +128,8 @@ TEST_CASE("no OpenMP setting loses rows") {
     folder.write_text("job.yaml", "{input: in.h5, output: out.h5, strategy: " + strategy +
                                       ", results: {r: {kind: scatter, index: /i}}}");
     // Kokkos does not free the scratch memory of threads that never ran.
-    REQUIRE(folder.run({"run", "job.yaml", "--threads", "16"}, 0, {setting, "LSAN_OPTIONS=detect_leaks=0"}).status == 0);
+    REQUIRE(folder.run({"run", "job.yaml", "--threads", "16"}, 0, {setting, "LSAN_OPTIONS=detect_leaks=0"}).status ==
+            0);
     CHECK(folder.read("out.h5", "/results/r/values") == Doubles{100'000});
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <tuple>
 
 #include "core/runtime.hpp"
@@ -75,8 +76,9 @@ std::string starter_column(const Inventory& inventory) {
   }
   // Logs and settings are far shorter than the data.
   const auto rank = [&](const Candidate& one) { return std::pair(one.is_data, one.rows >= longest / 10); };
-  std::ranges::stable_sort(candidates, std::greater(),
-                           [&](const Candidate& one) { return std::tuple(rank(one), one.is_quantity, one.rows); });
+  std::multimap<std::tuple<std::pair<bool, bool>, bool, i64>, Candidate, std::greater<>> ranked;
+  for (const Candidate& one : candidates) ranked.emplace(std::tuple(rank(one), one.is_quantity, one.rows), one);
+  std::ranges::transform(ranked, candidates.begin(), [](const auto& entry) { return entry.second; });
 
   constexpr std::size_t kMostSampled = 16;
   const Candidate* readable = nullptr;

@@ -32,7 +32,8 @@ std::string deposit_of(const Inventory& inventory, const SpeciesName& name) {
   std::string text = fmt::format("  density:\n    kind: deposit\n    particles: {}\n", quoted_yaml(as_utf8(name.name)));
   if (name.iteration) text += fmt::format("    iteration: {}\n", *name.iteration);
   try {
-    std::ignore = species->default_weights(true);
+    if (const std::string weights = species->default_weights(true); !weights.empty())
+      std::ignore = species->column(weights);
   } catch (const Error&) {
     result.weights.constant = 1;
     text += "    weights: 1          # the file gives no masses\n";

@@ -73,7 +73,8 @@ std::vector<Iteration> iterations_of(hid_t file, const std::string& around = "")
 
 Moment moment_of(hid_t file, const Iteration& step) {
   const Handle group = hdf5::open(file, step.path);
-  return {*step.number, number_or(group, "time", 0), number_or(group, "dt", 1), number_or(group, "timeUnitSI", 1)};
+  return {*step.number, number_or(group, "time", 0), number_or(group, "dt", 1), number_or(group, "timeUnitSI", 1),
+          true};
 }
 
 class OpenPmdSpecies : public Species {
@@ -114,8 +115,8 @@ class OpenPmdSpecies : public Species {
                     hdf5::file_name(file), path, text, per_particle, weighting_name()));
   }
 
-  [[nodiscard]] Formula default_weights(bool /*for_deposit*/) const override {
-    return has_weighting() ? in_si(weighting_name()) : Formula();
+  [[nodiscard]] std::string default_weights(bool /*for_deposit*/) const override {
+    return has_weighting() ? weighting_name() : "";
   }
 
   [[nodiscard]] Moment moment() const override {

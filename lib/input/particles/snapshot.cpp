@@ -55,9 +55,7 @@ class SnapshotSpecies : public Species {
                     hdf5::file_name(file), path));
   }
 
-  [[nodiscard]] Formula default_weights(bool for_deposit) const override {
-    return for_deposit ? column("Masses") : Formula();
-  }
+  [[nodiscard]] std::string default_weights(bool for_deposit) const override { return for_deposit ? "Masses" : ""; }
   [[nodiscard]] std::string default_positions() const override { return "Coordinates"; }
   [[nodiscard]] i64 length() const override { return select_column(file, path + "/Coordinates", decode).rows(); }
   [[nodiscard]] Moment moment() const override { return {.time = snapshot_time(file).value_or(0)}; }

@@ -22,8 +22,8 @@ class Species {
   [[nodiscard]] virtual Formula weights(const std::string& name) const { return column(name); }
   /// Throws an Error if an expression of these columns is no fit weight.
   virtual void check_weights(const std::string& /*text*/, const std::vector<std::string>& /*names*/) const {}
-  /// Absent if the format has none.
-  [[nodiscard]] virtual Formula default_weights(bool /*for_deposit*/) const { return {}; }
+  /// The name of the column; empty if the format has none.
+  [[nodiscard]] virtual std::string default_weights(bool /*for_deposit*/) const { return {}; }
   /// The name of the column.
   [[nodiscard]] virtual std::string default_positions() const;
   /// The periodic box's edge, one for all axes or one for each. Empty, or 0, where the file gives none.

@@ -1,4 +1,4 @@
-"""Separate steps, labels and units, as other tools see them."""
+"""Separate steps, labels and expressions, with files of other tools and as those see the output."""
 
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def test_the_views_have_each_step(app, series):
     np.testing.assert_array_equal(histogram[bh.loc(600), :].values(), app.values("z")[3])
     assert (histogram.label, histogram.axes[1].label) == ("N", "position.z [m]")
     page = (app.folder / "out.html").read_text()
-    assert all(text in page for text in ("rho, step 800", "position.z [m]", ">time<"))
+    assert all(text in page for text in ("rho, step 800", "position.z [m]", ">time [s]<"))
 
 
 def test_snapshots_come_in_order_of_time_with_their_pieces(app):
@@ -59,3 +59,13 @@ def test_snapshots_come_in_order_of_time_with_their_pieces(app):
     axis = {"column": "Coordinates[0] * attr('/Header/Time')", "edges": [0, 1, 5]}
     app.run({"r": {"kind": "histogram", "particles": "PartType1", "axes": [axis]}}, input="?.0.h5", steps="separate")
     assert app.values("r").tolist() == [[2, 0], [0, 2]]
+
+
+def test_bools_are_conditions_and_let_redefines_a_default(app):
+    with h5py.File(app.folder / "snap.h5", "w") as file:
+        file.update({"PartType0/Coordinates": np.ones((3, 3)), "PartType0/Masses": [1.0, 2.0, 4.0]})
+        file["PartType0/hot"] = [True, False, False]
+        file.create_group("Header").attrs["BoxSize"] = 4.0
+    cold = {"kind": "deposit", "particles": "PartType0", "cells": 1, "where": "~hot"}
+    app.run({"r": cold}, input="snap.h5", let={"Masses": "10 * col('Masses')"})
+    assert app.values("r").ravel().tolist() == [60]

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <numeric>
 #include <scatter/error.hpp>
 
 #include "expression/interpreter.hpp"
@@ -81,8 +82,8 @@ class Walk {
 
   /// Takes the steps of the longest of `names` that they spell, and returns its position.
   std::optional<std::size_t> take_one_of(const std::vector<std::string>& names) {
-    std::vector<std::size_t> order;
-    for (std::size_t k = 0; k < names.size(); ++k) order.push_back(k);
+    std::vector<std::size_t> order(names.size());
+    std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t k) { return std::pair(-std::ssize(names[k]), k); });
     const auto found = std::ranges::find_if(order, [&](std::size_t k) { return take(names[k]); });
     return found != order.end() ? std::optional(*found) : std::nullopt;

@@ -33,7 +33,7 @@ std::shared_ptr<const StoredColumn> open_column(hid_t file, const std::string& p
 
 std::string axis_name(const Selection& selection, int component) {
   constexpr std::string_view kAxes = "xyz";
-  const std::string last_step = path_steps(selection.path).back();
+  std::string last_step = path_steps(selection.path).back();
   if (selection.components == 0 && last_step.size() == 1 && kAxes.find(last_step) != std::string_view::npos)
     return last_step;
   if (selection.components == 0 && selection.indices.empty()) return "";

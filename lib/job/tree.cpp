@@ -188,12 +188,12 @@ void blame_white_space(const std::string& text, const std::string& source) {
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const auto blame = [&](const char* cause) { throw located_error(source, number, "", cause); };
+    if (line.find('\r') < line.find_last_not_of(std::string_view("\r\0", 2)))
+      blame("lines end with a bare CR; YAML needs LF or CRLF");
     const std::size_t content = line.find_first_not_of(" \t\r");
     if (content == std::string::npos || line[content] == '#') continue;
     if (line.find('\t') < content) blame("this line is indented with a tab; YAML needs spaces");
     if (line.find("\xc2\xa0") < line.find('#')) blame("this line has a no-break space; YAML needs plain spaces");
-    if (line.find('\r') < line.find_last_not_of(std::string_view("\r\0", 2)))
-      blame("lines end with a bare CR; YAML needs LF or CRLF");
   }
 }
 
@@ -223,7 +223,9 @@ Node parse_tree(const std::string& text, const std::string& source) {
     throw located_error(source, std::max(error.mark.line + 1, 1), "",
                         "not valid YAML: " + error.msg + (alias ? " (a glob that begins with * needs quotes)" : hint));
   }
-  return builder.take();
+  Node root = builder.take();
+  if (root.kind == Kind::null) blame_white_space(text, source);
+  return root;
 }
 
 std::string place_in(const std::string& source, int line) {

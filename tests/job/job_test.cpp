@@ -105,6 +105,7 @@ TEST_CASE("an error names the line, the dotted path and the cause") {
       {kHead + "  a/b: {kind: scatter, index: /i}", "results.a/b: a result's name"},
       {"input:\u00a0in.h5\noutput: out.h5", "line 1: this line has a no-break space"},
       {"input: in.h5\routput: out.h5\r", "bare CR"},
+      {"# a job\rinput: in.h5\routput: out.h5\r", "bare CR"},
       {"input: *.h5", "needs quotes"},
       {"", "job.yaml is empty"},
       {",", "job.yaml"},

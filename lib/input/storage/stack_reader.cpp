@@ -19,7 +19,7 @@ using hdf5::Handle;
 std::optional<Box> slices_of(hid_t selection, const Shape& shape) {
   if (H5Sget_select_type(selection) == H5S_SEL_ALL) return whole(shape);
   if (H5Sget_simple_extent_ndims(selection) != std::ssize(shape)) return std::nullopt;
-  const Box bounds = bounds_of(selection, whole(shape));
+  Box bounds = bounds_of(selection, whole(shape));
   const bool whole_slices = std::equal(shape.begin() + 1, shape.end(), bounds.count.begin() + 1);
   if (!whole_slices || H5Sget_select_npoints(selection) != bounds.elements()) return std::nullopt;
   return bounds;

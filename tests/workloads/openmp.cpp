@@ -25,14 +25,15 @@ TEST_CASE("inside a parallel loop of the caller, a strategy gives the whole sum 
   const Strategy strategy = GENERATE(from_range(kStrategies));
   const std::vector<i32> index(100'000);
   std::array<double, 2> sums{};
-  on_host_threads(2, [&](i64 task) {
+#pragma omp parallel for num_threads(2)
+  for (int task = 0; task < 2; ++task) {
     try {
       sums.at(task) =
           as<double>(run(ScatterOptions{.size = 1}, {.keys = {column(index)}}, {{.strategy = strategy}}).values)[0];
     } catch (const UsageError&) {
       sums.at(task) = -1;
     }
-  });
+  }
   const double wanted = strategy == Strategy::tiled || strategy == Strategy::scatterview ? -1 : 100'000;
   CHECK(sums == std::array{wanted, wanted});
 }

@@ -84,6 +84,12 @@ Workload workload_of(const ResultSpec& result) {
   return std::visit([&](const auto& spec) { return options_of(spec, result.components); }, result.kind);
 }
 
+std::vector<i64> step_numbers(const std::vector<Moment>& series) {
+  std::vector<i64> numbers(series.size());
+  std::ranges::transform(series, numbers.begin(), &Moment::iteration);
+  return numbers;
+}
+
 std::vector<i64> shape_of(const Job& job, const Workload& workload) {
   std::vector<i64> shape = shape_of(workload);
   if (!job.series.empty()) shape.insert(shape.begin(), std::ssize(job.series));

@@ -78,6 +78,9 @@ struct Moment {
   bool operator==(const Moment&) const = default;
 };
 
+/// The iteration of each moment.
+std::vector<i64> step_numbers(const std::vector<Moment>& series);
+
 /// What the input tells of a grid, for the views of other tools.
 struct GridOrigin {
   /// The axis of space, such as "z", of each position and of each carried component. Empty where it is unknown.

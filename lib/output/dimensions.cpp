@@ -90,10 +90,9 @@ void attach(hid_t dataset, const std::vector<Dimension>& dimensions) {
 
 /// The numbers of the steps, and their times as a second coordinate.
 Dimension step_dimension(const Stored& result) {
-  std::vector<i64> numbers;
-  std::vector<double> times;
-  for (const Moment& moment : result.series) numbers.push_back(moment.iteration), times.push_back(moment.seconds());
-  Dimension steps{hdf5::write_all(result.group, "step", numbers), "step"};
+  std::vector<double> times(result.series.size());
+  std::ranges::transform(result.series, times.begin(), &Moment::seconds);
+  Dimension steps{hdf5::write_all(result.group, "step", step_numbers(result.series)), "step"};
   check(H5DSset_scale(steps.scale, "step"));
   const auto unknown = std::ranges::count_if(times, [](double time) { return std::isnan(time); });
   if (unknown == std::ssize(times)) return steps;

@@ -39,12 +39,9 @@ void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
 }
 
 void add_step_axis(const Stored& histogram, hid_t group) {
-  std::vector<i64> numbers;
-  numbers.reserve(histogram.series.size());
-  for (const Moment& moment : histogram.series) numbers.push_back(moment.iteration);
   write_attribute(group, "type", "category_int");
   hdf5::write_flag(group, "flow", false);
-  hdf5::write_all(group, "categories", numbers);
+  hdf5::write_all(group, "categories", step_numbers(histogram.series));
   add_metadata(group, {"step"});
 }
 

@@ -58,7 +58,7 @@ class Run {
     Progress progress("accumulating", "rows", prepared_.span.end - prepared_.start, options_.show_progress);
     for (std::size_t step = start; step < end; ++step) {
       Accumulators accumulators(plan_, step, world_);
-      if (!accumulate(step, prepared_.resumed && step == start, accumulators, progress)) return false;
+      if (!accumulate(step, step == start, accumulators, progress)) return false;
       prepared_.input.release();
       if (options_.shard) accumulators.save(part_);
       for (std::size_t k = 0; k < counts_.size() && !options_.shard; ++k) accumulators.finish(k, writer_, counts_[k]);
@@ -74,10 +74,10 @@ class Run {
     return {first, end};
   }
 
-  bool accumulate(std::size_t step, bool resumes, Accumulators& accumulators, Progress& progress) {
+  bool accumulate(std::size_t step, bool is_first, Accumulators& accumulators, Progress& progress) {
     Feeder feeder(plan_, world_, prepared_.input, accumulators,
                   [&](std::size_t k, const Array& rows) { keep_previous(k, rows); });
-    if (resumes && prepared_.resumed) {
+    if (is_first && prepared_.resumed) {
       accumulators.load(*prepared_.resumed);
     } else if (prepared_.shard.index == 0) {
       feeder.start();

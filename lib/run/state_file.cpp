@@ -65,14 +65,12 @@ void read_input_facts(hid_t group, ResultSpec& spec) {
 }
 
 void write_series(hid_t root, const StateHeader& header) {
-  std::vector<i64> numbers;
   std::vector<double> times;
   for (const Moment& moment : header.job.series) {
-    numbers.push_back(moment.iteration);
     times.insert(times.end(),
                  {moment.time, moment.time_step, moment.seconds_per_unit, moment.is_iteration ? 1.0 : 0.0});
   }
-  hdf5::write_all(root, "series/step", numbers);
+  hdf5::write_all(root, "series/step", step_numbers(header.job.series));
   hdf5::write_all(root, "series/time", times);
   hdf5::write_attribute(root, "steps_held", std::vector{header.first_step, header.end_step});
   for (std::size_t k = 0; k < header.results.size(); ++k) {

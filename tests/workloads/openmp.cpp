@@ -25,6 +25,7 @@ TEST_CASE("inside a parallel loop of the caller, a strategy gives the whole sum 
   const Strategy strategy = GENERATE(from_range(kStrategies));
   const std::vector<i32> index(100'000);
   std::array<double, 2> sums{};
+  // This stands for the caller's own OpenMP. A Kokkos loop cannot, since Kokkos 5 holds a lock while one runs.
 #pragma omp parallel for num_threads(2)
   for (int task = 0; task < 2; ++task) {
     try {

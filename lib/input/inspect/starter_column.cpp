@@ -7,6 +7,7 @@
 
 #include "core/runtime.hpp"
 #include "input/input.hpp"
+#include "text/text.hpp"
 
 namespace scatter::input {
 namespace {
@@ -24,8 +25,7 @@ struct Candidate {
 };
 
 bool is_named_like_an_index(const std::string& path) {
-  std::string name = "_" + path.substr(path.rfind('/') + 1);
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string name = "_" + lower_case(path.substr(path.rfind('/') + 1));
   constexpr std::array kEndings{"index", "indices", "indptr", "offset", "offsets", "_id", "ids"};
   return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
 }

@@ -4,7 +4,8 @@ file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
 add_library(scatter_kernels STATIC
   mapping/maps.cpp mapping/tiling.cpp ${strategies}
   strategies/exact/exact.cpp strategies/exact/device/sums.cpp strategies/exact/origins.cpp
-  workloads/accumulator.cpp workloads/batches.cpp workloads/deposit.cpp workloads/edges.cpp workloads/extents.cpp
+  workloads/accumulator.cpp workloads/batches.cpp workloads/contention.cpp workloads/deposit.cpp workloads/edges.cpp
+  workloads/extents.cpp
   workloads/histogram.cpp workloads/plan.cpp workloads/resources.cpp workloads/routes.cpp workloads/scatter.cpp
   workloads/totals.cpp arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")

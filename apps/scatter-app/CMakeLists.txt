@@ -1,5 +1,5 @@
-add_executable(scatter-app arguments.cpp diff.cpp generate.cpp inspect.cpp job.cpp main.cpp merge.cpp run.cpp
-                           running.cpp schema.cpp spinning.cpp startup.cpp version.cpp)
+add_executable(scatter-app arguments.cpp diff.cpp generate.cpp inspect.cpp job.cpp main.cpp merge.cpp report.cpp
+                           run.cpp running.cpp schema.cpp spinning.cpp startup.cpp sweep.cpp version.cpp)
 scatter_configure(scatter-app)
 target_link_libraries(scatter-app PRIVATE scatter_run scatter_generate CLI11::CLI11)
 # Nothing here is hot, and the parser's header takes long to optimise.

@@ -58,6 +58,8 @@ std::vector<Command> commands();
 
 Command run_command();
 Command compare_command();
+Command sweep_command();
+Command report_command();
 Command check_command();
 Command merge_command();
 Command diff_command();

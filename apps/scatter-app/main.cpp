@@ -12,8 +12,8 @@
 namespace scatter::app {
 
 std::vector<Command> commands() {
-  return {run_command(),     compare_command(),  check_command(), merge_command(), diff_command(),
-          inspect_command(), generate_command(), job_command(),   schema_command()};
+  return {run_command(),  compare_command(), sweep_command(),    report_command(), check_command(), merge_command(),
+          diff_command(), inspect_command(), generate_command(), job_command(),    schema_command()};
 }
 
 namespace {

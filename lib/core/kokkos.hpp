@@ -112,6 +112,15 @@ inline i64 free_gpu_bytes() {
   return static_cast<i64>(free);
 }
 
+/// The maker's name for the GPU, else that of the back end. Empty on a CPU.
+inline std::string name_of_device() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Exec().cuda_device_prop().name;
+#else
+  return kOnGpu ? Exec::name() : "";
+#endif
+}
+
 /// An instance whose copies overlap the default instance's kernels.
 inline Exec transfer_instance() {
 #if SCATTER_ON_GPU

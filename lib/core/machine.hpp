@@ -22,4 +22,9 @@ extern Machine this_machine;
 
 std::string vector_unit_name();
 
+/// The maker's name for the processor, or its architecture where it has none.
+std::string cpu_name();
+/// All that the machine has, of which this process may be allowed only some.
+int core_count();
+
 }  // namespace scatter

@@ -19,6 +19,7 @@ Runtime::~Runtime() { Kokkos::finalize(); }
 
 bool runs_on_gpu() { return kOnGpu; }
 std::string back_end_name() { return Exec::name(); }
+std::string gpu_name() { return name_of_device(); }
 int host_threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 int most_host_threads() { return host_thread_limit(); }
 i64 gpu_memory_share(int node_ranks) { return free_gpu_bytes() / ceil_div(node_ranks, visible_gpus()); }

@@ -38,6 +38,8 @@ class StandardArithmetic {
 
 bool runs_on_gpu();
 std::string back_end_name();
+/// Empty on a CPU.
+std::string gpu_name();
 std::string kokkos_version();
 int host_threads();
 /// The most threads that the host's runtime will start, as OMP_THREAD_LIMIT sets it.

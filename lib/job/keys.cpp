@@ -135,7 +135,7 @@ const Keys& job_keys() {
   static const Keys compare{
       choice<Strategy>("strategies", "The strategies to compare. Default: all.", {}, Many::one_or_list),
       {"repeats", Form::count, "Timed runs of each strategy. Default: 5."},
-      {"threads", Form::count, "Thread counts to try. Default: one and all.", kOptional, Many::one_or_list},
+      {"threads", Form::count, "Thread counts to time. Default: one and all.", kOptional, Many::one_or_list},
       {"shuffles", Form::count, "Runs on permuted rows. Default: 2."},
   };
   static const Keys checkpoint{

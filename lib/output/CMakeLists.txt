@@ -1,9 +1,9 @@
 scatter_layer(output
-  SOURCES atomic_file.cpp attributes.cpp comparison.cpp contents.cpp diff.cpp difference.cpp digest.cpp dimensions.cpp
-          openpmd.cpp overwrite.cpp reader.cpp uhi.cpp virtual.cpp vtk.cpp writer.cpp
+  SOURCES atomic_file.cpp attributes.cpp comparison.cpp comparison_text.cpp contents.cpp diff.cpp difference.cpp
+          digest.cpp dimensions.cpp openpmd.cpp overview.cpp overwrite.cpp reader.cpp sweep.cpp uhi.cpp virtual.cpp vtk.cpp writer.cpp
   LINKS scatter_job hdf5::hdf5_hl scatter_hdf5 PkgConfig::xxhash)
 target_compile_definitions(scatter_output PRIVATE SCATTER_VERSION="${PROJECT_VERSION}"
   SCATTER_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-# Only difference.cpp loops over cells. The rest waits for HDF5, and compiles in half the time like this.
+# Only two files loop over cells. The rest waits for HDF5, and compiles in half the time like this.
 target_compile_options(scatter_output PRIVATE $<$<CONFIG:Release>:-O0>)
-set_source_files_properties(difference.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(difference.cpp overview.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

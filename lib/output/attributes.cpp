@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "core/machine.hpp"
 #include "core/names.hpp"
 #include "core/runtime.hpp"
 #include "hdf5/attribute.hpp"
@@ -22,6 +25,7 @@ void describe_kind(hid_t group, const HistogramOptions& options, const Counts& c
   write_attribute(group, "below", counts.below);
   write_attribute(group, "above", counts.above);
   write_attribute(group, "nan", counts.nan);
+  if (options.normalize == Normalize::density) write_attribute(group, "weight_kept", counts.weight_kept);
 }
 
 void describe_kind(hid_t group, const DepositOptions& options, const Counts& counts) {
@@ -43,6 +47,8 @@ void describe_kind(hid_t group, const DepositOptions& options, const Counts& cou
   if (options.statistic) write_attribute(group, "statistic", name_of(*options.statistic));
   write_attribute(group, "normalize", name_of(options.normalize));
   write_attribute(group, "weight_lost", counts.weight_lost);
+  if (std::ranges::count(options.axes, Boundary::open, &GridAxis::boundary) > 0)
+    write_attribute(group, "weight_kept", counts.weight_kept);
 }
 
 }  // namespace
@@ -56,6 +62,9 @@ void describe_run(hid_t file, const Job& job, const Provenance& provenance) {
   write_attribute(file, "hdf5_version", fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE));
   write_attribute(file, "compiler", SCATTER_COMPILER);
   write_attribute(file, "back_end", back_end_name());
+  write_attribute(file, "cpu", cpu_name());
+  write_attribute(file, "cores", core_count());
+  if (runs_on_gpu()) write_attribute(file, "gpu", gpu_name());
   write_attribute(file, "threads", provenance.threads);
   write_attribute(file, "ranks", provenance.ranks);
   write_attribute(file, "NX_class", "NXroot");

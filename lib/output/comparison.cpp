@@ -1,134 +1,142 @@
 #include "output/comparison.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <scatter/error.hpp>
 
 #include "core/names.hpp"
-#include "output/difference.hpp"
+#include "hdf5/attribute.hpp"
+#include "hdf5/file.hpp"
 
 namespace scatter {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array kReals{std::pair{"seconds", &StrategyFigures::seconds},
-                            std::pair{"seconds_min", &StrategyFigures::seconds_min},
-                            std::pair{"seconds_max", &StrategyFigures::seconds_max},
-                            std::pair{"rows_per_second", &StrategyFigures::rows_per_second},
-                            std::pair{"max_abs_error", &StrategyFigures::max_abs_error}};
-constexpr std::array kTrials{std::pair{"repeats", &StrategyFigures::distinct_repeats},
-                             std::pair{"threads", &StrategyFigures::distinct_threads},
-                             std::pair{"shuffles", &StrategyFigures::distinct_shuffles}};
+constexpr std::array kTrials{std::pair{"repeats", &StrategyFigures::repeats},
+                             std::pair{"threads", &StrategyFigures::threads},
+                             std::pair{"shuffles", &StrategyFigures::shuffles}};
 
 /// JSON has no infinity, so the largest number stands for it.
 constexpr double kLargest = std::numeric_limits<double>::max();
 
-std::string rate_text(double per_second) {
-  if (per_second >= 0.9995e9) return fmt::format("{:.3g} G", per_second / 1e9);
-  return per_second >= 0.9995e6 ? fmt::format("{:.3g} M", per_second / 1e6) : fmt::format("{:.3g} k", per_second / 1e3);
+double real_in(const Json& number) { return number == kLargest ? HUGE_VAL : number.get<double>(); }
+
+Json to_json(const StrategyFigures& figures) {
+  if (!figures.applies()) return {{"not_applicable", figures.not_applicable}};
+  Json entry{{"variant", figures.variant},
+             {"digest", figures.digest},
+             {"seconds", figures.timing().median},
+             {"seconds_min", figures.timing().least},
+             {"seconds_max", figures.timing().greatest}};
+  for (const Timing& timing : figures.timings) {
+    entry["seconds_by_threads"][std::to_string(timing.threads)] = timing.median;
+    entry["range_by_threads"][std::to_string(timing.threads)] = {timing.least, timing.greatest};
+  }
+  entry["rows_per_second"] = std::min(kLargest, figures.rows_per_second);
+  entry["max_ulps"] = figures.max_ulps;
+  entry["max_abs_error"] = std::min(kLargest, figures.max_abs_error);
+  if (figures.max_relative_error) entry["max_relative_error"] = std::min(kLargest, *figures.max_relative_error);
+  entry["extra_bytes"] = figures.extra_bytes;
+  for (const auto& [name, member] : kTrials) {
+    const std::optional<Agreement>& agreement = figures.*member;
+    entry["distinct"][name] = agreement ? Json(agreement->results) : Json();
+    entry["runs"][name] = agreement ? Json(agreement->runs) : Json();
+  }
+  return entry;
 }
 
-std::string trial_text(std::optional<int> distinct) {
-  if (!distinct) return "-";
-  return *distinct == 1 ? "same" : fmt::format("{} differ", *distinct);
+std::vector<Timing> timings_in(const Json& entry) {
+  if (!entry.contains("seconds_by_threads"))
+    return {{0, entry.at("seconds"), entry.at("seconds_min"), entry.at("seconds_max")}};
+  std::vector<Timing> timings;
+  for (const auto& [threads, median] : entry.at("seconds_by_threads").items()) {
+    const Json& range = entry.at("range_by_threads").at(threads);
+    timings.push_back({Json::parse(threads), median, range.at(0), range.at(1)});
+  }
+  return timings;
 }
 
-std::string ulps_text(u64 ulps) {
-  if (ulps == kInfiniteUlps) return "inf";
-  return ulps < 1'000'000 ? std::to_string(ulps) : fmt::format("{:.2g}", static_cast<double>(ulps));
+StrategyFigures figures_in(const std::string& strategy, const Json& entry) {
+  constexpr auto kNames = names(Strategy{});
+  StrategyFigures figures{static_cast<Strategy>(std::ranges::find(kNames, strategy) - kNames.begin()),
+                          entry.value("not_applicable", "")};
+  if (!figures.applies()) return figures;
+  figures.variant = entry.at("variant");
+  figures.digest = entry.value("digest", "");
+  figures.timings = timings_in(entry);
+  figures.rows_per_second = entry.at("rows_per_second");
+  figures.max_ulps = entry.at("max_ulps");
+  figures.max_abs_error = real_in(entry.at("max_abs_error"));
+  if (entry.contains("max_relative_error")) figures.max_relative_error = real_in(entry.at("max_relative_error"));
+  figures.extra_bytes = entry.at("extra_bytes");
+  for (const auto& [name, member] : kTrials) {
+    if (const Json& count = entry.at("distinct").at(name); !count.is_null())
+      figures.*member = Agreement{count, entry.contains("runs") ? entry.at("runs").at(name).get<int>() : 0};
+  }
+  return figures;
 }
 
 }  // namespace
 
-std::string seconds_text(double seconds) {
-  if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
-  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
+bool StrategyFigures::reproducible() const {
+  return applies() && std::ranges::all_of(kTrials, [&](const auto& trial) {
+           return (this->*trial.second).value_or(Agreement{}).results == 1;
+         });
 }
 
-Json comparison_to_json(const Comparison& comparison) {
+std::vector<StrategyFigures> Comparison::ranked() const {
+  std::vector<StrategyFigures> order = strategies;
+  std::erase_if(order, [](const StrategyFigures& figures) { return !figures.applies(); });
+  std::ranges::sort(order, {}, [](const StrategyFigures& figures) { return figures.timing().median; });
+  return order;
+}
+
+std::size_t count_leaders(const std::vector<StrategyFigures>& ranked) {
+  std::size_t count = ranked.size();
+  // A single timed run has no range, and so tells nothing apart that is within a factor of two.
+  const auto reach = [&] { return ranked[0].timing().greatest * (ranked[0].is_timed_once() ? 2 : 1); };
+  while (count > 1 && ranked[count - 1].timing().least > reach()) --count;
+  return count;
+}
+
+Json to_json(const std::vector<StrategyFigures>& strategies) {
   Json json = Json::object();
-  for (const StrategyFigures& figures : comparison) {
-    Json& entry = json[name_of(figures.strategy)];
-    if (!figures.not_applicable.empty()) {
-      entry["not_applicable"] = figures.not_applicable;
-      continue;
-    }
-    entry["variant"] = figures.variant;
-    for (const auto& [name, member] : kReals) entry[name] = std::min(kLargest, figures.*member);
-    entry["max_ulps"] = figures.max_ulps;
-    entry["extra_bytes"] = figures.extra_bytes;
-    for (const auto& [name, member] : kTrials)
-      entry["distinct"][name] = figures.*member ? Json(*(figures.*member)) : Json();
-  }
+  for (const StrategyFigures& figures : strategies) json[name_of(figures.strategy)] = to_json(figures);
   return json;
 }
 
-std::string comparison_to_text(const Comparison& comparison) { return comparison_to_json(comparison).dump(); }
+Json to_json(const Contention& contention) {
+  const auto ratio = [](i64 part, i64 whole) {
+    return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0.0;
+  };
+  return {{"updates", contention.updates},
+          {"cells_touched", contention.cells_touched},
+          {"updates_per_cell", ratio(contention.updates, contention.cells_touched)},
+          {"hottest_updates", contention.hottest},
+          {"hottest_share", ratio(contention.hottest, contention.updates)}};
+}
 
-Comparison comparison_from_text(const std::string& text) {
-  constexpr auto kNames = names(Strategy{});
-  const Json json = Json::parse(text);
+void write_comparison(hid_t group, const Comparison& comparison) {
+  const auto text = [](const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); };
+  hdf5::write_attribute(group, "comparison", text(to_json(comparison.strategies)));
+  if (comparison.contention) hdf5::write_attribute(group, "contention", text(to_json(*comparison.contention)));
+}
+
+std::optional<Comparison> read_comparison(hid_t group) try {
+  if (!hdf5::has_attribute(group, "comparison")) return std::nullopt;
   Comparison comparison;
-  for (const auto& [strategy, entry] : json.items()) {
-    StrategyFigures& figures = comparison.emplace_back();
-    figures.strategy = static_cast<Strategy>(std::ranges::find(kNames, strategy) - kNames.begin());
-    figures.not_applicable = entry.value("not_applicable", "");
-    if (!figures.not_applicable.empty()) continue;
-    figures.variant = entry.at("variant");
-    for (const auto& [name, member] : kReals) figures.*member = entry.at(name);
-    figures.max_ulps = entry.at("max_ulps");
-    figures.extra_bytes = entry.at("extra_bytes");
-    for (const auto& [name, member] : kTrials) {
-      if (const Json& count = entry.at("distinct").at(name); !count.is_null()) figures.*member = count.get<int>();
-    }
+  const Json strategies = Json::parse(hdf5::read_string(group, "comparison"));
+  for (const auto& [name, entry] : strategies.items()) comparison.strategies.push_back(figures_in(name, entry));
+  if (hdf5::has_attribute(group, "contention")) {
+    const Json entry = Json::parse(hdf5::read_string(group, "contention"));
+    comparison.contention = {entry.at("updates"), entry.at("cells_touched"), entry.at("hottest_updates")};
   }
   return comparison;
-}
-
-std::vector<std::vector<std::string>> comparison_table(const Comparison& comparison) {
-  const auto sort = std::ranges::find(comparison, Strategy::sort, &StrategyFigures::strategy);
-  const bool has_sort = sort != comparison.end() && sort->not_applicable.empty();
-  std::vector<std::vector<std::string>> table{{"strategy", "time", "spread", "rows/s", "vs sort", "memory", "repeats",
-                                               "threads", "shuffles", "max ulps", "max error"}};
-  for (const StrategyFigures& row : comparison) {
-    if (!row.not_applicable.empty()) {
-      table.push_back({name_of(row.strategy), "not applicable: " + row.not_applicable});
-      continue;
-    }
-    table.push_back({name_of(row.strategy), seconds_text(row.seconds),
-                     fmt::format("{:.0f}%", 100 * (row.seconds_max - row.seconds_min) / row.seconds),
-                     rate_text(row.rows_per_second),
-                     has_sort ? fmt::format("{:.2f}x", sort->seconds / row.seconds) : "-",
-                     format_bytes(row.extra_bytes), trial_text(row.distinct_repeats), trial_text(row.distinct_threads),
-                     trial_text(row.distinct_shuffles), ulps_text(row.max_ulps),
-                     row.max_abs_error >= kLargest ? "inf" : fmt::format("{:.2g}", row.max_abs_error)});
-  }
-  return table;
-}
-
-std::string comparison_note(const Workload& workload) {
-  const auto* deposit = std::get_if<DepositOptions>(&workload);
-  if (deposit == nullptr || deposit->shape == Shape::ngp) return "";
-  return "Ulps are large in nearly empty cells, as exact rounds each share to 2^-50 of its weight: see max error.";
-}
-
-std::string comparison_verdict(const Comparison& comparison) {
-  const StrategyFigures* fastest = nullptr;
-  const StrategyFigures* steady = nullptr;
-  for (const StrategyFigures& row : comparison) {
-    if (row.not_applicable.empty() && (fastest == nullptr || row.seconds < fastest->seconds)) fastest = &row;
-    if (row.reproducible() && (steady == nullptr || row.seconds < steady->seconds)) steady = &row;
-  }
-  if (fastest == nullptr) return "None of these strategies applies.";
-  const std::string name = name_of(fastest->strategy);
-  if (steady == nullptr) return name + " is the fastest, and none of these kept its bits in every trial.";
-  if (steady == fastest) return name + " is the fastest, and it kept its bits in every trial.";
-  return fmt::format(
-      "{} is the fastest; {} is the fastest that kept its bits in every trial, at {:.2f} times the time.", name,
-      name_of(steady->strategy), steady->seconds / fastest->seconds);
+} catch (const Json::exception& error) {
+  throw Error("the comparison in " + hdf5::file_name(group) + " is damaged: " + error.what());
 }
 
 }  // namespace scatter

@@ -130,7 +130,7 @@ class Differ {
     Pairs<std::string> settings;
     for (std::size_t side = 0; side < 2; ++side) {
       for (const char* name :
-           {"back_end", "threads", "ranks", "scatter_version", "kokkos_version", "compiler", "inputs"}) {
+           {"back_end", "cpu", "gpu", "threads", "ranks", "scatter_version", "kokkos_version", "compiler", "inputs"}) {
         const std::vector<std::string> texts = attribute_texts(files_[side], name);
         for (std::size_t item = 0; item < texts.size(); ++item) {
           settings[name == std::string("inputs") ? fmt::format("inputs.{}", item) : name][side] = texts[item];

@@ -46,6 +46,10 @@ void compare(Difference& total, const T* first, const T* second, i64 count) {
     ++total.differing;
     if (ulps > total.tolerance.ulps && !close) ++total.failing;
     total.max_abs_error = std::max(total.max_abs_error, absolute);
+    const double divisor = std::max(total.least_divisor, std::abs(static_cast<double>(other)));
+    if (absolute > 0)
+      total.max_relative_error =
+          std::max(total.max_relative_error, std::isfinite(absolute) ? absolute / divisor : absolute);
     if (ulps > total.max_ulps) {
       total.max_ulps = ulps;
       total.worst = total.cells + cell;

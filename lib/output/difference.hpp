@@ -20,11 +20,13 @@ struct Tolerance {
 /// the two zeros and any two different NaNs. NaN is infinitely far from every number.
 struct Difference {
   Tolerance tolerance{};
+  /// `max_relative_error` divides by the second array's cell, or by this if it is greater.
+  double least_divisor = 0;
   i64 cells = 0;
   i64 differing = 0;  ///< cells with other bits
   i64 failing = 0;    ///< those of them beyond the tolerance
   u64 max_ulps = 0;
-  double max_abs_error = 0;
+  double max_abs_error = 0, max_relative_error = 0;
   i64 worst = -1;  ///< the flat position of the first cell that is `max_ulps` apart
   Number worst_first{}, worst_second{};
 

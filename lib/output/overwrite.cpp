@@ -28,15 +28,19 @@ void check_folder(const fs::path& target) {
   }
 }
 
+bool is_page(const fs::path& path) {
+  std::string start(kReportStart.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kReportStart;
+}
+
 }  // namespace
 
 std::string reason_to_keep(const fs::path& path, const std::string& replaceable_role) {
   constexpr const char* kForeign = "exists and was not written by scatter-app";
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return kForeign;
-  std::string start(kReportStart.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  if (start != kReportStart) {
+  if (!is_page(path)) {
     try {
       const hdf5::Handle file = hdf5::open_file(path);
       if (!hdf5::has_attribute(file, kFormatAttribute)) return kForeign;
@@ -71,9 +75,15 @@ void check_overwrite(const fs::path& target, const std::vector<fs::path>& inputs
     throw Error(fmt::format("{} {}; choose another name, or pass --force", target.string(), reason));
 }
 
+void check_page_overwrite(const fs::path& target, const std::vector<fs::path>& inputs, bool force) {
+  check_overwrite(target, inputs, force);
+  if (!force && fs::exists(target) && !is_page(target))
+    throw Error(target.string() + " is a result, which a page would replace; choose another name, or pass --force");
+}
+
 void check_overwrite(const Job& job, const std::vector<fs::path>& inputs, bool force) {
   check_overwrite(job.output, inputs, force);
-  if (job.report) check_overwrite(*job.report, inputs, force);
+  if (job.report) check_page_overwrite(*job.report, inputs, force);
 }
 
 }  // namespace scatter

@@ -27,6 +27,10 @@ std::string reason_to_keep(const std::filesystem::path& path, const std::string&
 void check_overwrite(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs, bool force,
                      const std::string& replaceable_role = "");
 
+/// The same for a page, which may replace another page but never a result.
+void check_page_overwrite(const std::filesystem::path& target, const std::vector<std::filesystem::path>& inputs,
+                          bool force);
+
 /// The same for a job's output and report.
 void check_overwrite(const Job& job, const std::vector<std::filesystem::path>& inputs, bool force);
 

@@ -49,6 +49,7 @@ struct OpenResult {
   hdf5::Shape shape;
   std::map<std::string, OpenArray> arrays{};
   std::optional<Digest> digest{};
+  Overview overview{};
 };
 
 }  // namespace
@@ -77,8 +78,10 @@ struct OutputWriter::State {
     OpenArray& open = results[result].arrays.at(name);
     hdf5::write_block(open.dataset, hdf5::native(type), unflatten(open.cells_written, open.shape), count, cells);
     open.cells_written += cells_of(count);
-    if (auto& digest = results[result].digest; digest && name == "values")
+    if (auto& digest = results[result].digest; digest && name == "values") {
       digest->add(cells, cells_of(count) * size_of(type));
+      results[result].overview.add(type, cells, cells_of(count));
+    }
   }
 
   OpenArray& previous(std::size_t result, i64 rows) {
@@ -176,7 +179,7 @@ void OutputWriter::write_previous(std::size_t result, const Array& rows, i64 fir
 }
 
 std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 rows_resumed,
-                                 const Comparison& comparison) {
+                                 const std::optional<Comparison>& comparison) {
   const OpenResult& open = state_->results.at(result);
   if (const auto* scatter = std::get_if<ScatterOptions>(&open.workload)) {
     // These may have no cells, and then nothing has made them.
@@ -194,7 +197,8 @@ std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 r
   output::describe_result(stored, counts);
   hdf5::write_attribute(group, "rows_resumed", rows_resumed);
   hdf5::write_attribute(group, "digest", digest);
-  if (!comparison.empty()) hdf5::write_attribute(group, "comparison", comparison_to_text(comparison));
+  hdf5::write_attribute(group, "total", open.overview.total().as<double>());
+  if (comparison) write_comparison(group, *comparison);
 
   if (const auto* histogram = std::get_if<HistogramOptions>(&open.workload)) {
     for (std::size_t axis = 0; axis < histogram->axes.size(); ++axis) {
@@ -206,6 +210,8 @@ std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 r
   output::add_dimensions(stored);
   return digest;
 }
+
+const Overview& OutputWriter::overview(std::size_t result) const { return state_->results.at(result).overview; }
 
 std::filesystem::path OutputWriter::close() {
   if (state_->file.id() >= 0) record_contents(state_->file.id());

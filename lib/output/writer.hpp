@@ -10,6 +10,7 @@
 #include "hdf5/handle.hpp"
 #include "job/job.hpp"
 #include "output/comparison.hpp"
+#include "output/overview.hpp"
 
 namespace scatter {
 
@@ -46,7 +47,11 @@ class OutputWriter {
   void restore_steps(std::size_t result, hid_t group);
 
   /// Adds the attributes and the views for other tools, once the arrays are whole. Returns the digest.
-  std::string finish(std::size_t result, const Counts& counts, i64 rows_resumed = 0, const Comparison& comparison = {});
+  std::string finish(std::size_t result, const Counts& counts, i64 rows_resumed = 0,
+                     const std::optional<Comparison>& comparison = {});
+
+  /// Of the values so far.
+  [[nodiscard]] const Overview& overview(std::size_t result) const;
 
   /// Completes the file under a temporary name, which it returns: a report can be made from it.
   std::filesystem::path close();

@@ -114,6 +114,8 @@ i64 address_space_room() {
   return (static_cast<i64>(limit.rlim_cur) - (pages[0] - pages[1]) * sysconf(_SC_PAGESIZE)) / 8 * 7;
 }
 
+void return_free_memory() { malloc_trim(0); }
+
 i64 resident_bytes() {
   const std::vector<i64> pages = numbers_in("/proc/self/statm");
   return pages.size() > 1 ? pages[1] * sysconf(_SC_PAGESIZE) : 0;

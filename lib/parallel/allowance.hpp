@@ -29,6 +29,9 @@ void spare_address_space();
 /// How large the resident size may grow under `ulimit -v`.
 i64 address_space_room();
 
+/// Gives the system what the allocator keeps of freed memory.
+void return_free_memory();
+
 /// The resident size of this process now.
 i64 resident_bytes();
 

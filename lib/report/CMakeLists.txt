@@ -1,6 +1,6 @@
 scatter_layer(report
-  SOURCES canvas.cpp comparison_chart.cpp heat_map.cpp pictures.cpp projection.cpp report.cpp ruler.cpp step_plot.cpp
-          subject.cpp
+  SOURCES canvas.cpp comparison_chart.cpp heat_map.cpp html.cpp pictures.cpp projection.cpp report.cpp ruler.cpp
+          sections.cpp side_by_side.cpp step_plot.cpp subject.cpp sweep_charts.cpp sweep_page.cpp
   LINKS scatter_output)
 target_include_directories(scatter_report SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 # Only these files loop over cells or pixels. The rest compiles in half the time like this.

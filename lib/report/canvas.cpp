@@ -11,33 +11,22 @@ constexpr double kLetterWidth = 7.2;
 
 bool starts_letter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; }
 
-/// Keeps the end of a long path, which says most.
+}  // namespace
+
+double text_width(const std::string& text) {
+  return kLetterWidth * static_cast<double>(std::ranges::count_if(text, starts_letter));
+}
+
 std::string fitted(const std::string& text, double room) {
   const auto most = static_cast<std::size_t>(std::max(room / kLetterWidth, 16.0));
-  if (text.size() <= most) return text;
+  if (text_width(text) <= kLetterWidth * static_cast<double>(most)) return text;
   return "…" + std::string(std::find_if(text.end() - static_cast<long>(most), text.end(), starts_letter), text.end());
 }
 
-}  // namespace
-
-std::string escaped(const std::string& text) {
-  std::string safe;
-  for (const char letter : text) {
-    switch (letter) {
-      case '&': safe += "&amp;"; break;
-      case '<': safe += "&lt;"; break;
-      case '>': safe += "&gt;"; break;
-      case '"': safe += "&quot;"; break;
-      default: safe += letter;
-    }
-  }
-  return safe;
-}
-
 double axis_width(const Ruler& ruler) {
-  long letters = 1;
-  for (const Tick& tick : ruler.ticks()) letters = std::max(letters, std::ranges::count_if(tick.label, starts_letter));
-  return 34 + kLetterWidth * static_cast<double>(letters);
+  double widest = kLetterWidth;
+  for (const Tick& tick : ruler.ticks()) widest = std::max(widest, text_width(tick.label));
+  return 34 + widest;
 }
 
 void Canvas::text(double x, double y, const std::string& words, const char* anchor, const std::string& attributes) {

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "report/html.hpp"
 #include "report/ruler.hpp"
 
 namespace scatter::report {
@@ -10,9 +11,7 @@ namespace scatter::report {
 inline constexpr const char* kInk = "#1f2937";
 inline constexpr const char* kAccent = "#1d63b5";
 inline constexpr const char* kMissing = "#c4c8cf";
-
-/// Text that stays text in HTML and SVG, attributes included.
-std::string escaped(const std::string& text);
+inline constexpr const char* kEmpty = "#eab862";
 
 struct Box {
   double left, top, width, height;
@@ -24,6 +23,12 @@ struct Box {
 };
 
 enum class Side : std::uint8_t { bottom, left, right };
+
+/// About how many pixels a text takes.
+double text_width(const std::string& text);
+
+/// Cuts a text to `room` pixels, but leaves 16 letters. It keeps the end, which says most of a long path.
+std::string fitted(const std::string& text, double room);
 
 /// How far an upright axis's ticks and title reach from its box.
 double axis_width(const Ruler& ruler);

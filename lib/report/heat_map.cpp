@@ -31,17 +31,17 @@ constexpr std::array<Colour, 9> kEmber{{{3, 3, 14},
                                         {252, 198, 98},
                                         {253, 250, 196}}};
 constexpr std::array<Colour, 7> kBlueRed{
-    {{14, 46, 102}, {44, 118, 184}, {152, 196, 224}, {250, 249, 246}, {243, 170, 134}, {198, 62, 54}, {104, 4, 32}}};
-constexpr Colour kMissingColour{0xc4, 0xc8, 0xcf};
+    {{14, 46, 102}, {44, 118, 184}, {152, 196, 224}, {232, 230, 226}, {243, 170, 134}, {198, 62, 54}, {104, 4, 32}}};
+constexpr Colour kMissingColour{0xc4, 0xc8, 0xcf}, kEmptyColour{0xff, 0xff, 0xff};
 
 /// Fewer shades than a byte could hold look the same and compress better.
 constexpr int kShades = 128;
 
 Colour colour_at(const Ruler& ruler, double fraction) {
-  const bool diverging = ruler.low < 0 && ruler.high > 0;
+  const bool diverging = ruler.low == -ruler.high;
   const std::span<const Colour> palette = diverging ? std::span<const Colour>(kBlueRed) : kEmber;
   // Zero is dark for negative data too.
-  if (ruler.high <= 0) fraction = 1 - fraction;
+  if (-ruler.low > ruler.high) fraction = 1 - fraction;
   const double place = std::round(fraction * kShades) / kShades * static_cast<double>(palette.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(place), palette.size() - 2);
   Colour colour{};
@@ -91,7 +91,10 @@ void draw_cells(Canvas& canvas, const Box& box, const Plot& plot, const Ruler& c
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
     for (const std::size_t column : columns) {
       const double value = plot.values[column * (plot.axes[1].edges.size() - 1) + *row];
-      pixels.push_back(std::isfinite(value) ? colour_at(colours, colours.fraction(value)) : kMissingColour);
+      if (!std::isfinite(value))
+        pixels.push_back(kMissingColour);
+      else
+        pixels.push_back(plot.marks_empty && value == 0 ? kEmptyColour : colour_at(colours, colours.fraction(value)));
     }
   }
   canvas.add(image(box, pixels, columns.size()));
@@ -110,7 +113,8 @@ void draw_colour_bar(Canvas& canvas, const Box& bar, const Ruler& colours, const
 }  // namespace
 
 std::string heat_map(const Plot& plot, Ruler colours, double side) {
-  if (colours.low < 0 && colours.high > 0) {
+  // Two colours for two signs, unless one of them would hardly be used.
+  if (const double zero = colours.fraction(0); zero > 0.1 && zero < 0.9) {
     colours.high = std::max(colours.high, -colours.low);
     colours.low = -colours.high;
   }

@@ -41,7 +41,7 @@ std::vector<View> views_of(const Subject& subject) {
 std::vector<Projection> plan_projections(const Shape& shape, const Subject& subject, i64 components) {
   const std::vector<View> views = views_of(subject);
   const i64 pictures = std::ssize(views) * components;
-  const i64 most_pixels = subject.axes.size() == 1 ? 1024 : pictures == 1 ? 512 : pictures <= 4 ? 360 : 180;
+  const i64 most_pixels = subject.axes.size() == 1 ? kMostSteps : pictures == 1 ? 512 : pictures <= 4 ? 360 : 180;
   std::vector<Projection> projections;
   for (i64 component = 0; component < components; ++component) {
     for (const View& view : views) {
@@ -88,7 +88,10 @@ double cells_in_pixel(const Projection& projection, i64 pixel) {
 }
 
 Plot plot_of(const Subject& subject, const Projection& projection) {
-  Plot plot{.quantity = subject.quantity, .to_scale = subject.to_scale && (subject.steps.empty() || projection.frame)};
+  Plot plot{.quantity = subject.quantity,
+            .errors = subject.errors,
+            .marks_empty = subject.zero_is_empty,
+            .to_scale = subject.to_scale && (subject.steps.empty() || projection.frame)};
   for (const KeptAxis& kept : projection.kept) plot.axes.push_back(plot_axis(subject.axes[kept.axis], kept));
   const bool summed = subject.additive && subject.axes.size() > 2;
   const bool band = subject.axes.size() == 1 && projection.kept[0].step > 1;
@@ -129,7 +132,7 @@ std::string caption_of(const std::vector<Projection>& projections, const Shape& 
   }
   if (all.count < static_cast<double>(cells_of(shape)))
     caption += "NaN and infinite cells are left out; grey means no finite value. ";
-  if (all.least == 0 && all.greatest == 0) caption += "Every finite cell is zero.";
+  if (all.least == 0 && all.greatest == 0) caption += "Every finite cell is zero. ";
   return caption;
 }
 
@@ -147,8 +150,10 @@ Pictures draw_result(hid_t group, const ResultSpec& spec) {
   Pictures pictures{.in_threes = subject.steps.empty() ? axes == 3 : axes > 2,
                     .all_cells = project(values, axes, projections)};
   pictures.caption = caption_of(projections, shape, axes, pictures.all_cells);
+  bool has_empty = false;
   for (const Projection& projection : projections) {
     Plot plot = plot_of(subject, projection);
+    has_empty = has_empty || (plot.marks_empty && std::ranges::count(plot.values, 0.0) > 0);
     plot.title =
         spec.name + (has_components ? fmt::format("[{}]", projection.component) : "") + view_title(subject, projection);
     pictures.svg += axes == 1 ? step_plot(plot)
@@ -157,6 +162,10 @@ Pictures draw_result(hid_t group, const ResultSpec& spec) {
                                          : pictures.in_threes    ? 300
                                                                  : 400);
   }
+  if (has_empty)
+    pictures.caption += axes == 1 ? "Orange marks on the axis are empty cells, which hold zero. "
+                                  : "White cells are empty: they hold zero. ";
+  if (!subject.errors.empty()) pictures.caption += "An error bar is the root of the bin's sum of squared weights.";
   return pictures;
 }
 

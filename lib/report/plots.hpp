@@ -1,10 +1,10 @@
-// The three kinds of picture, each as an SVG element.
+// The kinds of picture, each as an SVG element.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "output/comparison.hpp"
+#include "output/sweep.hpp"
 #include "report/ruler.hpp"
 
 namespace scatter::report {
@@ -25,6 +25,10 @@ struct Plot {
   std::vector<double> values{};
   /// The range of the cells behind each value, if there are several.
   std::vector<double> least{}, greatest{};
+  /// The standard error of each value, if it is known.
+  std::vector<double> errors{};
+  /// Whether a value of zero is marked as an empty cell.
+  bool marks_empty = false;
   /// Whether both axes are lengths, so that the picture should keep their ratio.
   bool to_scale = false;
 };
@@ -35,5 +39,17 @@ std::string step_plot(const Plot& plot);
 std::string heat_map(const Plot& plot, Ruler colours, double side);
 
 std::string comparison_chart(const Comparison& comparison);
+
+/// A strategy's time at each value of a setting, where it has one.
+struct Curve {
+  Strategy strategy;
+  std::vector<std::optional<Timing>> timings;
+};
+
+std::string curve_chart(const std::string& title, const Variation& across, const std::vector<Curve>& curves);
+
+/// `comparisons` are row-major over `across` and `up`, and null where a case failed.
+std::string winner_map(const std::string& title, const Variation& across, const Variation& up,
+                       const std::vector<const Comparison*>& comparisons);
 
 }  // namespace scatter::report

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+
+#include "report/html.hpp"
+#include "text/figures.hpp"
 
 namespace scatter::report {
 namespace {
@@ -15,27 +17,14 @@ using Kind = Ruler::Kind;
 constexpr double kHeavyTail = 25;
 constexpr double kDeepestLog = 1e-12;
 
-std::string power_text(int exponent) {
-  constexpr std::array kDigits{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-  std::string text = "10";
-  for (const char digit : std::to_string(exponent))
-    text += digit == '-' ? "⁻" : kDigits.at(static_cast<std::size_t>(digit - '0'));
-  return text;
-}
-
 std::string tick_text(double value, int digits = 6) {
-  std::string text = fmt::format("{:.{}g}", std::abs(value), digits);
-  if (const std::size_t mark = text.find('e'); mark != std::string::npos) {
-    const std::string mantissa = text.substr(0, mark);
-    text = (mantissa == "1" ? "" : mantissa + "×") + power_text(std::stoi(text.substr(mark + 1)));
-  }
-  return value < 0 ? "−" + text : text;
+  // Ticks are round, so from a million on a power of ten is the shorter form.
+  return typeset(std::abs(value) >= 1e6 ? fmt::format("{:.{}g}", value, digits) : figure(value + 0.0, digits));
 }
 
-std::vector<Tick> linear_ticks(const Ruler& ruler) {
+/// Round numbers that cut the ruler into at most `parts`.
+std::vector<Tick> round_ticks(const Ruler& ruler, double parts) {
   const double size = std::max(std::abs(ruler.low), std::abs(ruler.high));
-  // Long labels need more room.
-  const double parts = size >= 1e5 || size < 1e-2 || ruler.high - ruler.low < size / 1e3 ? 4 : 8;
   const double rough = std::max(ruler.high / parts - ruler.low / parts, ruler.whole ? 1.0 : 0.0);
   const double decade = std::pow(10, std::floor(std::log10(rough)));
   const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : rough > decade ? 2 : 1);
@@ -51,6 +40,16 @@ std::vector<Tick> linear_ticks(const Ruler& ruler) {
   return ticks;
 }
 
+std::vector<Tick> linear_ticks(const Ruler& ruler) {
+  const double size = std::max(std::abs(ruler.low), std::abs(ruler.high));
+  // Long labels need more room, as long as three ticks remain.
+  const bool are_long = size >= 1e5 || size < 1e-2 || ruler.high - ruler.low < size / 1e3;
+  for (const double parts : {4.0, 6.0}) {
+    if (std::vector<Tick> few = round_ticks(ruler, parts); are_long && few.size() >= 3) return few;
+  }
+  return round_ticks(ruler, 8);
+}
+
 /// Powers of ten from `low` to `high`, about `most` of them labelled, and their multiples if there is room.
 void add_decades(std::vector<Tick>& ticks, double low, double high, int most, double sign) {
   if (high < low) return;
@@ -61,7 +60,7 @@ void add_decades(std::vector<Tick>& ticks, double low, double high, int most, do
     for (int multiple = 1; multiple < (stride == 1 && most > 4 ? 10 : 2) && exponent % stride == 0; ++multiple) {
       const double value = multiple * std::pow(10.0, exponent);
       if (value < low * (1 - 1e-9) || value / (1 + 1e-9) > high) continue;
-      const bool labelled = multiple == 1 || (high < 50 * low && (multiple == 2 || multiple == 5));
+      const bool labelled = multiple == 1 || (high < 100 * low && (multiple == 2 || multiple == 5));
       ticks.push_back({sign * value, labelled ? tick_text(sign * value, 3) : ""});
     }
   }
@@ -94,7 +93,7 @@ std::vector<Tick> Ruler::ticks() const {
     if (low <= 0 && high >= 0) ticks.push_back({0, "0"});
     add_decades(ticks, nearest, high, 4, 1);
   }
-  return ticks;
+  return std::ranges::count(ticks, "", &Tick::label) + 2 <= std::ssize(ticks) ? ticks : linear_ticks(*this);
 }
 
 Ruler ruler_for(const std::vector<double>& values) {
@@ -115,7 +114,11 @@ Ruler ruler_for(const std::vector<double>& values) {
   // The faintest few, such as the rim of one particle's cloud, would waste most of the scale.
   const double floor = std::max(sizes[sizes.size() / 100], sizes.back() * kDeepestLog);
   if (low >= 0) return {floor, high, Kind::log};
-  return {low, high, Kind::signed_log, std::max(median, floor)};
+  // A few cells of the other sign must not cost the rest their logarithm.
+  const auto negatives =
+      static_cast<std::size_t>(std::ranges::count_if(values, [](double value) { return value < 0; }));
+  const bool one_sided = 10 * std::min(negatives, sizes.size() - negatives) < sizes.size();
+  return {low, high, Kind::signed_log, one_sided ? floor : std::max(median, floor)};
 }
 
 }  // namespace scatter::report

@@ -14,6 +14,12 @@ Ruler upright_ruler(const Plot& plot) {
   std::vector<double> all = plot.values;
   for (const auto* band : {&plot.least, &plot.greatest}) all.insert(all.end(), band->begin(), band->end());
   Ruler ruler = ruler_for(all);
+  for (std::size_t step = 0; step < plot.errors.size(); ++step) {
+    const double value = plot.values[step], error = plot.errors[step];
+    if (!std::isfinite(std::abs(value) + error)) continue;
+    ruler.high = std::max(ruler.high, value + error);
+    if (ruler.kind == Ruler::Kind::linear) ruler.low = std::min(ruler.low, value - error);
+  }
   constexpr double kLargest = std::numeric_limits<double>::max();
   if (ruler.kind == Ruler::Kind::linear) {
     // Start from zero, unless that would flatten the curve.
@@ -39,17 +45,26 @@ std::string step_plot(const Plot& plot) {
   Canvas canvas;
   canvas.grid(box, Side::left, up);
 
-  std::string curve, shade;
+  const auto is_drawn = [&](std::size_t step) {
+    const bool is_zero = plot.values[step] == 0 && (plot.least.empty() || plot.least[step] == 0);
+    return std::isfinite(plot.values[step]) && !(plot.marks_empty && is_zero);
+  };
+  std::string curve, shade, bars;
   for (std::size_t step = 0; step < plot.values.size(); ++step) {
     const double left = box.x(across.ruler.fraction(across.edges[step]));
     const double right = box.x(across.ruler.fraction(across.edges[step + 1]));
-    if (!std::isfinite(plot.values[step])) {
-      canvas.fill({left, box.bottom() - 8, right - left, 8}, kMissing);
+    if (!is_drawn(step)) {
+      canvas.fill({left, box.bottom() - 8, right - left, 8}, plot.values[step] == 0 ? kEmpty : kMissing);
       continue;
     }
     const double y = box.y(up.fraction(plot.values[step]));
-    const bool joined = step > 0 && std::isfinite(plot.values[step - 1]);
+    const bool joined = step > 0 && is_drawn(step - 1);
     curve += joined ? fmt::format("V{:.1f}H{:.1f}", y, right) : fmt::format("M{:.1f} {:.1f}H{:.1f}", left, y, right);
+    if (!plot.errors.empty()) {
+      bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", (left + right) / 2,
+                          box.y(up.fraction(plot.values[step] - plot.errors[step])),
+                          box.y(up.fraction(plot.values[step] + plot.errors[step])));
+    }
     const bool band = !plot.least.empty();
     shade +=
         fmt::format("M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}z", left, box.y(up.fraction(band ? plot.least[step] : 0)),
@@ -59,6 +74,7 @@ std::string step_plot(const Plot& plot) {
   canvas.outline(box);
   canvas.add(fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="1.6" stroke-linejoin="round"/>)", curve,
                          kAccent));
+  if (!bars.empty()) canvas.add(fmt::format(R"(<path class="errors" d="{}" stroke="{}"/>)", bars, kInk));
   canvas.axis(box, Side::bottom, across.ruler, across.title);
   canvas.axis(box, Side::left, up, plot.quantity);
   canvas.heading(box, plot.title);

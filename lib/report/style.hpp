@@ -22,15 +22,22 @@ dl { display: flex; flex-wrap: wrap; gap: 10px 36px; margin: 0; padding-top: 14p
 dt { font-size: 12px }
 dd { margin: 0 }
 dd, td { font-variant-numeric: tabular-nums }
+p.quiet { font-size: 13px }
+.wide { margin: 14px 0 8px }
 .wide, pre { overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-size: 14px }
 th, td { padding: 6px 10px; border-bottom: 1px solid #e7e9ee; text-align: right; white-space: nowrap }
 th { font-size: 12px; font-weight: 600 }
-th:first-child, td:first-child, td[colspan] { text-align: left }
+.name, td[colspan] { text-align: left }
 td[colspan] { color: #5b6472; white-space: normal }
 td:first-child { font-weight: 600 }
 details { margin-top: 10px; font-size: 14px }
 pre { margin: 12px 0; padding: 14px 16px; background: #f8f9fb; border-radius: 6px; font-size: 13px }
+@media (max-width: 700px) {
+  header, section { padding: 14px 12px; border-radius: 0 }
+  figure div { overflow-x: auto; justify-content: safe center }
+  svg { min-width: 480px }
+}
 @media print { body { background: none } section { border: 0; break-inside: avoid } }
 )";
 

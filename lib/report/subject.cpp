@@ -43,15 +43,32 @@ SubjectAxis step_axis(hid_t group) {
 Subject subject_of_kind(hid_t /*group*/, const ResultSpec& spec, const ScatterSpec& scatter) {
   const auto edge = [](i64 slot) { return static_cast<double>(slot) - 0.5; };
   return {.axes = {{.title = label_of(spec.keys.at(0)), .edge = edge, .whole = true}},
-          .quantity = (scatter.op == Op::add ? "sum" : name_of(scatter.op)) + " of " + label_of(spec.values)};
+          .quantity = (scatter.op == Op::add ? "sum" : name_of(scatter.op)) + " of " + label_of(spec.values),
+          .zero_is_empty = scatter.op == Op::add && !spec.initial.present()};
+}
+
+/// The roots of the squared weights, divided as the values were.
+std::vector<double> errors_of(hid_t group, bool is_density) {
+  const hdf5::Handle squares = hdf5::open(group, "sum_weights_squared");
+  const hdf5::Shape shape = hdf5::shape_of(squares);
+  if (shape.size() != 1 || shape[0] > kMostSteps || (is_density && !hdf5::has_attribute(group, "weight_kept")))
+    return {};
+  std::vector<double> errors = hdf5::read_all<double>(squares);
+  const std::vector<double> edges = hdf5::read_all<double>(hdf5::open(group, "edges_0"));
+  const double total = is_density ? std::abs(hdf5::read_number(group, "weight_kept").as<double>()) : 0;
+  for (std::size_t bin = 0; bin < errors.size(); ++bin)
+    errors[bin] = std::sqrt(errors[bin]) / (is_density ? (edges.at(bin + 1) - edges[bin]) * total : 1);
+  return errors;
 }
 
 Subject subject_of_kind(hid_t group, const ResultSpec& spec, const HistogramSpec& histogram) {
   Subject subject{.quantity = hdf5::exists(group, "sum_weights_squared") ? "sum of weights" : "count"};
   if (histogram.statistic) subject.quantity = name_of(*histogram.statistic) + " of " + label_of(spec.values);
   if (histogram.normalize == Normalize::density) subject.quantity = "density";
-  subject.additive =
-      histogram.statistic.value_or(Statistic::sum) == Statistic::sum && histogram.normalize == Normalize::none;
+  subject.zero_is_empty = histogram.statistic.value_or(Statistic::sum) == Statistic::sum;
+  subject.additive = subject.zero_is_empty && histogram.normalize == Normalize::none;
+  if (!histogram.statistic && hdf5::exists(group, "sum_weights_squared"))
+    subject.errors = errors_of(group, histogram.normalize == Normalize::density);
   for (std::size_t axis = 0; axis < histogram.axes.size(); ++axis) {
     const hdf5::Handle edges = hdf5::open(group, "edges_" + std::to_string(axis));
     const auto edge = [edges](i64 bin) {
@@ -70,11 +87,14 @@ Subject subject_of_kind(hid_t group, const ResultSpec& spec, const DepositSpec& 
   if (deposit.statistic) {
     subject.quantity = (deposit.statistic == Statistic::mean ? "mean of " : weight + " × ") + label_of(spec.values);
   }
-  if (deposit.normalize == Normalize::density) subject.quantity += " per volume";
   subject.additive = deposit.statistic != Statistic::mean && deposit.normalize == Normalize::none;
 
   const auto cells = hdf5::read_vector<i64>(group, "cells");
   const auto lower = hdf5::read_vector<double>(group, "lower"), upper = hdf5::read_vector<double>(group, "upper");
+  if (deposit.normalize == Normalize::density)
+    subject.quantity += std::array{" per length", " per area", " per volume"}.at(cells.size() - 1);
+  subject.zero_is_empty =
+      deposit.statistic != Statistic::mean && (deposit.normalize != Normalize::contrast || cells.size() > 1);
   if (deposit.normalize == Normalize::contrast) {
     subject.shift = cells.size() > 1 ? 1 : 0;
     subject.quantity = cells.size() > 1 ? "1 + contrast" : "contrast";

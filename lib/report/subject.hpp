@@ -10,6 +10,9 @@
 
 namespace scatter::report {
 
+/// A curve has at most this many steps. Beyond that, each stands for several cells.
+inline constexpr i64 kMostSteps = 1024;
+
 struct SubjectAxis {
   std::string title;
   /// The lower edge of a cell; it may be infinite.
@@ -24,6 +27,10 @@ struct Subject {
   std::string quantity{};
   /// Whether a projection is a sum. If not, it is the mean of the finite cells.
   bool additive = true;
+  /// Whether a cell that no row reaches holds zero.
+  bool zero_is_empty = true;
+  /// The standard error of each bin of a small weighted histogram with one axis; else empty.
+  std::vector<double> errors{};
   /// Added to what a heat map shows, so that a contrast can take a logarithm.
   double shift = 0;
   bool to_scale = false;

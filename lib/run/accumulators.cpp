@@ -19,6 +19,7 @@ void add_counts(Counts& totals, const Counts& more) {
     std::ranges::transform(totals.*list, more.*list, (totals.*list).begin(), std::plus());
   }
   totals.weight_lost += more.weight_lost;
+  totals.weight_kept += more.weight_kept;
 }
 
 }  // namespace

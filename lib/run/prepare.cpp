@@ -8,7 +8,7 @@
 #include "core/names.hpp"
 #include "output/overwrite.hpp"
 #include "run/automatic.hpp"
-#include "run/compare.hpp"
+#include "run/compare/compare.hpp"
 #include "run/fingerprint.hpp"
 
 namespace scatter {
@@ -70,7 +70,7 @@ Prepared::Prepared(Job job, const RunOptions& options, const World& world)
   if (plan.job.checkpoint) checkpoint = own_name(plan.job.checkpoint->file);
 
   if (world.is_root()) {
-    check_paths(options);
+    if (options.writes_output) check_paths(options);
     if (options.shard) part_fingerprint_ = fingerprint_of(plan.job, input, FileTimes::ignored);
     if (plan.job.checkpoint) checkpoint_fingerprint_ = fingerprint_of(plan.job, input, FileTimes::included);
   }

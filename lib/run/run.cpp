@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "run/compare.hpp"
+#include "run/compare/compare.hpp"
 #include "run/feeder.hpp"
 #include "run/prepare.hpp"
 #include "run/previous_log.hpp"

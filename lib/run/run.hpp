@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "output/comparison.hpp"
+#include "output/overview.hpp"
 #include "run/plan.hpp"
 
 namespace scatter {
@@ -17,13 +18,16 @@ struct RunOptions {
   /// Replace files that would otherwise be kept, and merge parts whose inputs differ.
   bool force = false;
   bool show_progress = false;
+  /// A sweep does not, so it need not mind what is at the output's path.
+  bool writes_output = true;
 };
 
 struct ResultOutcome {
   Counts counts{};
   i64 rows_resumed = 0;
   std::string digest{};
-  Comparison comparison{};
+  Overview overview{};
+  std::optional<Comparison> comparison{};
 };
 
 /// Complete on rank 0; the others know `status`.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "hdf5/attribute.hpp"
@@ -80,6 +81,7 @@ void write_series(hid_t root, const StateHeader& header) {
     for (std::size_t a = 0; a < counts.below.size(); ++a)
       words.insert(words.end(), {counts.below[a], counts.above[a], counts.nan[a]});
     hdf5::write_attribute(hdf5::open(root, group_name(k)), "finished_counts", words);
+    hdf5::write_attribute(hdf5::open(root, group_name(k)), "finished_weight_kept", counts.weight_kept);
   }
 }
 
@@ -96,6 +98,10 @@ void read_series(hid_t root, StateHeader& header) {
     Counts& counts = header.results[k].finished = {
         words.at(0), words.at(1), words.at(2), words.at(3), {}, {}, {}, std::bit_cast<double>(words.at(5)),
         words.at(4)};
+    const hdf5::Handle group = hdf5::open(root, group_name(k));
+    counts.weight_kept = hdf5::has_attribute(group, "finished_weight_kept")
+                             ? hdf5::read_number(group, "finished_weight_kept").as<double>()
+                             : std::nan("");
     for (std::size_t at = 6; at < words.size(); at += 3)
       counts.below.push_back(words[at]), counts.above.push_back(words.at(at + 1)),
           counts.nan.push_back(words.at(at + 2));

@@ -1,7 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "core/machine.hpp"
 #include "core/names.hpp"
 #include "core/runtime.hpp"
+#include "run/compare/compare.hpp"
 #include "run/summary.hpp"
 
 namespace scatter {
@@ -9,9 +11,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+Json json_of(Number number) {
+  return with_type(number.type, [&]<class T>(T) { return Json(number.as<T>()); });
+}
+
 void add_outcome(Json& json, const ResultOutcome& result, const Workload& workload) {
   const Counts& counts = result.counts;
   json["digest"] = result.digest;
+  json["total"] = json_of(result.overview.total());
+  json["least"] = result.overview.finite_cells() > 0 ? json_of(result.overview.least()) : Json();
+  json["greatest"] = result.overview.finite_cells() > 0 ? json_of(result.overview.greatest()) : Json();
   json["rows_dropped"] = counts.dropped();
   json["rows_missing"] = counts.missing;
   json["rows_cut"] = counts.cut;
@@ -24,7 +33,9 @@ void add_outcome(Json& json, const ResultOutcome& result, const Workload& worklo
     json["nan"] = counts.nan;
   }
   if (std::holds_alternative<DepositOptions>(workload)) json["weight_lost"] = counts.weight_lost;
-  if (!result.comparison.empty()) json["strategies"] = comparison_to_json(result.comparison);
+  if (!result.comparison) return;
+  json["strategies"] = to_json(result.comparison->strategies);
+  if (result.comparison->contention) json["contention"] = to_json(*result.comparison->contention);
 }
 
 }  // namespace
@@ -47,6 +58,9 @@ std::string summary_json(const Outcome& outcome) {
   json["back_end"] = back_end_name();
   json["threads"] = plan.resources.threads;
   json["ranks"] = outcome.ranks;
+  json["machine"] = {{"cpu", cpu_name()}, {"cores", core_count()}};
+  if (runs_on_gpu()) json["machine"]["gpu"] = gpu_name();
+  if (plan.job.compare) json["timed_threads"] = runs_on_gpu() ? 0 : thread_counts(plan).back();
   if (outcome.status != Outcome::Status::checked) json["seconds"] = outcome.seconds;
   for (std::size_t k = 0; k < plan.results.size(); ++k) {
     const ResultSpec& spec = plan.job.results[k];

@@ -2,20 +2,17 @@
 
 #include <algorithm>
 
+#include "core/machine.hpp"
 #include "core/names.hpp"
 #include "core/runtime.hpp"
+#include "output/blocks.hpp"
+#include "output/comparison_text.hpp"
 #include "run/progress.hpp"
 #include "run/summary.hpp"
-#include "text/text.hpp"
+#include "text/figures.hpp"
 
 namespace scatter {
 namespace {
-
-std::string counted(i64 count, const std::string& noun) {
-  std::string digits = std::to_string(count);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(static_cast<std::size_t>(at), 1, ',');
-  return noun.empty() ? digits : fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
-}
 
 /// Relative to the current folder if it lies inside it.
 std::string shown(const std::filesystem::path& path) {
@@ -33,44 +30,48 @@ std::string heading(const Job& job, const ResultSpec& spec, const ResultPlan& pl
 std::string losses(const Counts& counts, const ResultSpec& spec) {
   std::string reasons;
   const auto add = [&](i64 count, const char* reason) {
-    if (count > 0) reasons += fmt::format("{}{} {}", reasons.empty() ? "" : ", ", counted(count, ""), reason);
+    if (count > 0) reasons += fmt::format("{}{} {}", reasons.empty() ? "" : ", ", grouped(count), reason);
   };
   add(counts.missing, "missing");
   add(counts.cut, "cut");
   add(counts.skipped, "skipped for NaN");
   add(counts.outside, std::holds_alternative<HistogramSpec>(spec.kind) ? "in no bin" : "out of range");
   std::string text =
-      reasons.empty() ? "" : fmt::format("  dropped {}: {}\n", counted(counts.dropped(), "row"), reasons);
+      reasons.empty()
+          ? ""
+          : fmt::format("  dropped {} ({}): {}\n", counted(counts.dropped(), "row"),
+                        percentage(static_cast<double>(counts.dropped()), static_cast<double>(counts.rows)), reasons);
   for (std::size_t axis = 0; axis < counts.below.size(); ++axis) {
     if (counts.below[axis] + counts.above[axis] + counts.nan[axis] == 0) continue;
-    text +=
-        fmt::format("  axis {} ({}): {} below, {} above, {} NaN\n", axis, printable(caption_of(spec, axis).label),
-                    counted(counts.below[axis], ""), counted(counts.above[axis], ""), counted(counts.nan[axis], ""));
+    text += fmt::format("  axis {} ({}): {} below, {} above, {} NaN\n", axis, printable(caption_of(spec, axis).label),
+                        grouped(counts.below[axis]), grouped(counts.above[axis]), grouped(counts.nan[axis]));
   }
-  if (counts.weight_lost != 0) text += fmt::format("  weight lost through open boundaries: {}\n", counts.weight_lost);
+  if (counts.weight_lost != 0) {
+    text += fmt::format("  weight lost through open boundaries: {}\n",
+                        lost_weight_text(counts.weight_lost, counts.weight_kept));
+  }
   return text;
 }
 
-std::string comparison_text(const Comparison& comparison, const std::string& note) {
-  const std::vector<std::vector<std::string>> table = comparison_table(comparison);
-  std::vector<std::size_t> widths(table[0].size());
-  for (const auto& row : table) {
-    // A row's last cell, which may be a long reason, is not padded.
-    for (std::size_t k = 0; k + 1 < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
+std::string overview_text(const Overview& overview, i64 cells) {
+  if (overview.finite_cells() == 0) return cells > 0 ? "  every cell is NaN or infinite\n" : "";
+  const i64 others = cells - overview.finite_cells();
+  return fmt::format("  total {}; least {}; greatest {}{}\n", figure(overview.total()), figure(overview.least()),
+                     figure(overview.greatest()),
+                     others > 0 ? "; leaving out " + counted(others, "NaN or infinite cell") : "");
+}
+
+std::string comparison_text(const Comparison& comparison, const Workload& workload) {
+  const std::string indent = "  ";
+  std::string text = "\n" + aligned(speed_table(comparison), indent);
+  if (const std::vector<StrategyFigures> ranked = comparison.ranked(); !ranked.empty()) {
+    if (const int threads = ranked[0].timing().threads; threads > core_count())
+      text += fmt::format("  {} threads share {} here.\n", threads, counted(core_count(), "core"));
+    text += "\n" + aligned(agreement_table(comparison, workload), indent) + wrapped(error_note(workload), indent) +
+            "\n" + aligned(variant_table(comparison), indent);
   }
-  std::string text = "\n";
-  for (const auto& row : table) {
-    for (std::size_t k = 0; k < row.size(); ++k)
-      text += fmt::format("  {:<{}}", row[k], k + 1 < row.size() ? widths[k] : 0);
-    text += '\n';
-  }
-  if (!note.empty()) text += fmt::format("  {}\n", note);
-  text += "\n  What ran:\n";
-  for (const StrategyFigures& figures : comparison) {
-    if (figures.not_applicable.empty())
-      text += fmt::format("  {:<{}}  {}\n", name_of(figures.strategy), widths[0], figures.variant);
-  }
-  return fmt::format("{}\n  {}\n\n", text, comparison_verdict(comparison));
+  if (comparison.contention) text += "\n" + wrapped(contention_text(*comparison.contention), indent);
+  return text + "\n" + wrapped(verdict(comparison), indent) + "\n";
 }
 
 std::string workers(const Outcome& outcome) {
@@ -90,7 +91,7 @@ std::string plan_text(const Outcome& outcome) {
     text += fmt::format("  accumulators take {}{}\n", format_bytes(plan.results[k].bytes), layout);
   }
   text += fmt::format("reads {} from {}, {} at a time ({})\n", counted(outcome.rows, "row"),
-                      counted(std::ssize(outcome.inputs), "file"), counted(plan.chunk_rows, ""), workers(outcome));
+                      counted(std::ssize(outcome.inputs), "file"), grouped(plan.chunk_rows), workers(outcome));
   if (outcome.rows_done > 0)
     text += fmt::format("resumes after {} in the checkpoint\n", counted(outcome.rows_done, "row"));
   text += fmt::format("needs {} of memory{}, and {} allows {}\n", format_bytes(plan.bytes_needed),
@@ -107,7 +108,7 @@ std::string outcome_text(const Outcome& outcome) {
     case Outcome::Status::checked: return plan_text(outcome);
     case Outcome::Status::stopped:
       return fmt::format("stopped after {} of {} and saved {}. Run the job again to resume\n",
-                         counted(outcome.rows_done, ""), counted(outcome.rows, "row"), shown(outcome.file));
+                         grouped(outcome.rows_done), counted(outcome.rows, "row"), shown(outcome.file));
     case Outcome::Status::part:
       return fmt::format("{} {}, a part of {}, {}\n", verb, shown(outcome.file), counted(outcome.rows, "row"), cost);
     case Outcome::Status::done: break;
@@ -115,12 +116,13 @@ std::string outcome_text(const Outcome& outcome) {
   std::string text;
   for (std::size_t k = 0; k < outcome.results.size(); ++k) {
     const ResultOutcome& result = outcome.results[k];
-    text += heading(plan.job, plan.job.results[k], plan.results[k]) + losses(result.counts, plan.job.results[k]);
+    text += heading(plan.job, plan.job.results[k], plan.results[k]) +
+            overview_text(result.overview, cells_of(shape_of(plan.job, plan.results[k].workload))) +
+            losses(result.counts, plan.job.results[k]);
     if (result.rows_resumed > 0)
       text += fmt::format("  {} came from a checkpoint\n", counted(result.rows_resumed, "row"));
     text += fmt::format("  digest {}\n", result.digest);
-    if (!result.comparison.empty())
-      text += comparison_text(result.comparison, comparison_note(plan.results[k].workload));
+    if (result.comparison) text += comparison_text(*result.comparison, plan.results[k].workload);
   }
   return text +
          fmt::format("{} {}{} {}\n", verb, shown(outcome.file),
@@ -129,6 +131,15 @@ std::string outcome_text(const Outcome& outcome) {
 }
 
 }  // namespace
+
+std::string summary_text(const Sweep& sweep) {
+  std::string text = wrapped(printable(sweep.subject), "");
+  for (const std::string& result : sweep.result_names()) {
+    text += fmt::format("\n{}: median times {}\n{}", printable(result), timed_on(sweep, result),
+                        aligned(sweep_table(sweep, result), "  "));
+  }
+  return text + "\n";
+}
 
 std::string summary_text(const Outcome& outcome) {
   std::string text;

@@ -1,4 +1,6 @@
 // `atomic` and `cas-loop`: every update goes straight to the output.
+#include "strategies/atomic.hpp"
+
 #include "arithmetic/atomics.hpp"
 #include "mapping/updates.hpp"
 #include "strategies/in_place.hpp"
@@ -40,11 +42,7 @@ class AtomicEngine final : public InPlaceEngine {
       : InPlaceEngine(context, recipe), by_cas_(by_cas) {}
 
   void add(const Batch& rows, std::byte* previous) override {
-    with_map<T>(recipe_.map, [&]<class OneMap>(const OneMap& map) {
-      for_each_strip(context_, by_cas_ ? "scatter::cas_loop" : "scatter::atomic", rows.rows,
-                     AtomicKernel<T, OneMap>{map, recipe_.layout, rows, recipe_.op, by_cas_, cells<T>(),
-                                             reinterpret_cast<T*>(previous)});
-    });
+    add_atomically(context_, recipe_, rows, by_cas_, cells<std::byte>(), previous);
   }
 
   [[nodiscard]] std::string variant() const override {
@@ -66,6 +64,17 @@ std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {
 i64 no_extra_bytes(const Schedule&, const Recipe&, const Demand&) { return 0; }
 
 }  // namespace
+
+void add_atomically(const Context& context, const Recipe& recipe, const Batch& rows, bool by_cas, std::byte* cells,
+                    std::byte* previous) {
+  with_type(recipe.type, [&]<class T>(T) {
+    with_map<T>(recipe.map, [&]<class OneMap>(const OneMap& map) {
+      for_each_strip(context, by_cas ? "scatter::cas_loop" : "scatter::atomic", rows.rows,
+                     AtomicKernel<T, OneMap>{map, recipe.layout, rows, recipe.op, by_cas, reinterpret_cast<T*>(cells),
+                                             reinterpret_cast<T*>(previous)});
+    });
+  });
+}
 
 const StrategyEntry kAtomic{make<false>, no_obstacle, no_extra_bytes};
 const StrategyEntry kCasLoop{make<true>, no_obstacle, no_extra_bytes};

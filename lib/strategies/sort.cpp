@@ -100,7 +100,8 @@ class SortEngine final : public InPlaceEngine {
   }
 
   [[nodiscard]] std::string variant() const override {
-    return context_.on_device() ? "Kokkos::sort, then runs" : "radix sort, then runs";
+    return context_.on_device() ? "Kokkos::sort by cell, then a loop over each cell's rows"
+                                : "radix sort by cell, then a loop over each cell's rows";
   }
 
  private:

@@ -1,5 +1,6 @@
 // `tiled`: updates in team scratch memory, then one atomic for each cell of the tile.
 #include "arithmetic/atomics.hpp"
+#include "strategies/atomic.hpp"
 #include "strategies/in_place.hpp"
 #include "strategies/team_tiles.hpp"
 
@@ -64,6 +65,11 @@ class TiledEngine final : public InPlaceEngine {
   void add(const Batch& rows, std::byte* /*previous*/) override {
     for (i64 first = 0; first < rows.rows; first += BinnedRows::kMostRows) {
       const Batch part = rows.slice(first, std::min(BinnedRows::kMostRows, rows.rows - first));
+      if (is_too_small(part)) {
+        add_atomically(context_, recipe_, part, false, cells<std::byte>(), nullptr);
+        continue;
+      }
+      used_tiles_ = true;
       with_map<T>(recipe_.map, [&]<class OneMap>(const OneMap& map) {
         accumulate_in_teams(context_, "scatter::tiled", binner_.bin(context_, recipe_.map, part, tiling_), tiling_,
                             ValueCells<T, OneMap>{recipe_.layout.channels, map, recipe_.layout, recipe_.op,
@@ -73,11 +79,18 @@ class TiledEngine final : public InPlaceEngine {
   }
 
   [[nodiscard]] std::string variant() const override {
+    if (!used_tiles_) return "plain atomics, as the rows are too few to fill scratch tiles";
     return tiling_.tiles == 1 ? "one scratch tile"
                               : "rows binned into " + std::to_string(tiling_.tiles) + " scratch tiles";
   }
 
  private:
+  /// Clearing and flushing the tiles costs more than atomics if most of their cells get no update.
+  [[nodiscard]] bool is_too_small(const Batch& rows) const {
+    return rows.rows * points_per_row(recipe_.map) < tiling_.tiles * tiling_.cells / 8;
+  }
+
+  bool used_tiles_ = false;
   Tiling tiling_;
   RowBinner binner_;
 };

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <iterator>
 #include <numeric>
+#include <sstream>
+#include <utility>
 
 namespace scatter {
 namespace {
@@ -86,6 +88,37 @@ std::string as_utf8(std::string_view text) {
 
 std::string printable(std::string_view text) { return escape_controls(text, false); }
 std::string printable_lines(std::string_view text) { return escape_controls(text, true); }
+
+std::string aligned(const TextTable& table, const std::string& indent) {
+  const auto width_of = [](const std::string& cell) {
+    return static_cast<std::size_t>(utf8::unchecked::distance(cell.begin(), cell.end()));
+  };
+  TextTable safe = table;
+  std::vector<std::size_t> widths(table.at(0).size());
+  for (std::vector<std::string>& row : safe) {
+    for (std::string& cell : row) cell = printable(cell);
+    for (std::size_t k = 0; k + 1 < row.size(); ++k) widths[k] = std::max(widths[k], width_of(row[k]));
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : safe) {
+    text += indent;
+    for (std::size_t k = 0; k < row.size(); ++k)
+      text += row[k] + (k + 1 < row.size() ? std::string(widths[k] + 2 - width_of(row[k]), ' ') : "\n");
+  }
+  return text;
+}
+
+std::string wrapped(const std::string& paragraph, const std::string& indent) {
+  constexpr std::size_t kColumns = 100;
+  std::string text, line;
+  std::istringstream words(paragraph);
+  for (std::string word; words >> word;) {
+    if (!line.empty() && indent.size() + line.size() + word.size() >= kColumns)
+      text += indent + std::exchange(line, "") + '\n';
+    line += (line.empty() ? "" : " ") + word;
+  }
+  return line.empty() ? text : text + indent + line + '\n';
+}
 
 std::string listed(const std::vector<std::string>& names) {
   constexpr std::size_t kShown = 24;

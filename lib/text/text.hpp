@@ -28,6 +28,15 @@ std::string printable(std::string_view text);
 /// The same, but line breaks stay.
 std::string printable_lines(std::string_view text);
 
+/// Rows of cells, the headings first. A row may have fewer cells than the headings; its last then spans the rest.
+using TextTable = std::vector<std::vector<std::string>>;
+
+/// The rows as lines of aligned columns, each after `indent`.
+std::string aligned(const TextTable& table, const std::string& indent);
+
+/// A paragraph as lines that fit a terminal, each after `indent`.
+std::string wrapped(const std::string& paragraph, const std::string& indent);
+
 /// "a, b, c", printable, and cut short if there are many.
 std::string listed(const std::vector<std::string>& names);
 

@@ -22,10 +22,9 @@ struct Accumulator::State {
         settings(std::move(how)),
         plan(make_plan(workload, settings)),
         context(context_of(settings, instance)),
-        totals(context, plan.totalled_channels) {
+        totals(context, plan.totalled_channels, plan.has_open_boundary()) {
     const StandardArithmetic arithmetic;
-    for (std::size_t a = 0; a < plan.edges.size(); ++a)
-      std::get<BinMap>(plan.map).axes[a] = make_bin_axis(context, plan.edges[a], tables);
+    tables = attach_edges(context, plan);
     divide_memory(context, plan);
     for (Stage& stage : plan.stages) {
       stage.recipe.map = plan.map;
@@ -200,8 +199,8 @@ Result Accumulator::take(const SumOverShares& sum_over_shares) {
     for (const auto& engine : state.engines) finishing.cells.push_back(engine->finish());
     std::vector<i64> words = state.totals.words();
     if (sum_over_shares) sum_over_shares(words);
-    result.counts = Totals::counts_in(words, state.plan.edges.size());
-    finishing.totals = Totals::totals_in(words);
+    result.counts = state.totals.counts_in(words, state.plan.edges.size());
+    finishing.totals = state.totals.totals_in(words);
     std::visit([&](const auto& options) { complete(options, finishing, result); }, state.workload);
     state.context.space.fence();
   } catch (...) {

@@ -72,38 +72,6 @@ std::pair<std::vector<i32>, i32> tabulate(const BinAxis& axis, const std::vector
   return {table, crowd};
 }
 
-}  // namespace
-
-std::vector<double> checked_edges(const Axis& axis, const std::string& key) {
-  const StandardArithmetic arithmetic;
-  const std::string most = std::to_string(kMaxBins);
-  const auto increases = [](const std::vector<double>& edges) {
-    return std::adjacent_find(edges.begin(), edges.end(), [](double a, double b) { return !(a < b); }) == edges.end();
-  };
-  if (!axis.edges.empty()) {
-    require(axis.edges.size() >= 2 && std::ssize(axis.edges) - 1 <= kMaxBins, key + ".edges",
-            "must make 1 to " + most + " bins");
-    require(increases(axis.edges), key + ".edges", "must increase strictly, and hold no NaN");
-    return axis.edges;
-  }
-  const auto [lower, upper] = axis.range;
-  require(axis.bins >= 1 && axis.bins <= kMaxBins, key + ".bins", "must be from 1 to " + most);
-  require(lower < upper && std::isfinite(upper - lower), key + ".range",
-          "must be [lo, hi] with lo below hi, and a finite width");
-  require(axis.scale == Scale::linear || lower > 0, key + ".range", "must be above zero on a log axis");
-  std::vector<double> edges(static_cast<std::size_t>(axis.bins) + 1, lower);
-  const double step = linear_step(lower, upper, axis.bins);
-  if (axis.scale == Scale::log) fill_log_edges(lower, upper, edges);
-  for (std::size_t i = 0; i < edges.size() && axis.scale == Scale::linear; ++i)
-    edges[i] = static_cast<double>(i) * step + lower;
-  edges.back() = upper;
-  require(increases(edges), key + ".range",
-          "is too narrow for float64 to tell " + std::to_string(axis.bins) + " bins apart");
-  return edges;
-}
-
-std::vector<double> edges_of(const Axis& axis) { return checked_edges(axis, "axis"); }
-
 BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, std::vector<Buffer>& storage) {
   BinAxis axis{.lower = edges.front(), .upper = edges.back(), .bins = static_cast<i32>(edges.size() - 1)};
   axis.step = linear_step(axis.lower, axis.upper, axis.bins);
@@ -139,6 +107,45 @@ BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, 
   best.table =
       context.upload(storage.emplace_back(), "bin edges", best_table.first.data(), std::ssize(best_table.first));
   return best;
+}
+
+}  // namespace
+
+std::vector<double> checked_edges(const Axis& axis, const std::string& key) {
+  const StandardArithmetic arithmetic;
+  const std::string most = std::to_string(kMaxBins);
+  const auto increases = [](const std::vector<double>& edges) {
+    return std::adjacent_find(edges.begin(), edges.end(), [](double a, double b) { return !(a < b); }) == edges.end();
+  };
+  if (!axis.edges.empty()) {
+    require(axis.edges.size() >= 2 && std::ssize(axis.edges) - 1 <= kMaxBins, key + ".edges",
+            "must make 1 to " + most + " bins");
+    require(increases(axis.edges), key + ".edges", "must increase strictly, and hold no NaN");
+    return axis.edges;
+  }
+  const auto [lower, upper] = axis.range;
+  require(axis.bins >= 1 && axis.bins <= kMaxBins, key + ".bins", "must be from 1 to " + most);
+  require(lower < upper && std::isfinite(upper - lower), key + ".range",
+          "must be [lo, hi] with lo below hi, and a finite width");
+  require(axis.scale == Scale::linear || lower > 0, key + ".range", "must be above zero on a log axis");
+  std::vector<double> edges(static_cast<std::size_t>(axis.bins) + 1, lower);
+  const double step = linear_step(lower, upper, axis.bins);
+  if (axis.scale == Scale::log) fill_log_edges(lower, upper, edges);
+  for (std::size_t i = 0; i < edges.size() && axis.scale == Scale::linear; ++i)
+    edges[i] = static_cast<double>(i) * step + lower;
+  edges.back() = upper;
+  require(increases(edges), key + ".range",
+          "is too narrow for float64 to tell " + std::to_string(axis.bins) + " bins apart");
+  return edges;
+}
+
+std::vector<double> edges_of(const Axis& axis) { return checked_edges(axis, "axis"); }
+
+std::vector<Buffer> attach_edges(const Context& context, Plan& plan) {
+  std::vector<Buffer> tables;
+  for (std::size_t a = 0; a < plan.edges.size(); ++a)
+    std::get<BinMap>(plan.map).axes[a] = make_bin_axis(context, plan.edges[a], tables);
+  return tables;
 }
 
 }  // namespace scatter

@@ -4,15 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "core/launch.hpp"
-#include "mapping/maps.hpp"
+#include "workloads/plan.hpp"
 
 namespace scatter {
 
 /// The edges of an axis, or an OptionError under `key`.
 std::vector<double> checked_edges(const Axis& axis, const std::string& key);
 
-/// An axis for kernels. Its tables live in `storage`.
-BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, std::vector<Buffer>& storage);
+/// Gives the plan's map the axes for its edges, if it has any. Returns the tables, which must outlive the map.
+std::vector<Buffer> attach_edges(const Context& context, Plan& plan);
 
 }  // namespace scatter

@@ -82,8 +82,8 @@ struct BinGrid {
   i64 bins[kMaxAxes], stride[kMaxAxes];
 };
 
-/// Divides by each width in turn and then by the total, as NumPy does.
-void to_density(const Finishing& finishing, Array& values) {
+/// Divides by each width in turn and then by the total, as NumPy does. Returns that total.
+double to_density(const Finishing& finishing, Array& values) {
   const Context& context = finishing.context;
   const double total = exact_total(context, values, finishing.sum_over_shares);
   const bool counts = values.type == Type::int64;
@@ -109,6 +109,7 @@ void to_density(const Finishing& finishing, Array& values) {
       });
   context.space.fence();
   values.type = Type::float64;
+  return total;
 }
 
 }  // namespace
@@ -175,7 +176,7 @@ void complete(const HistogramOptions& options, const Finishing& finishing, Resul
   if (options.flow) split_off_flow(context, values, result.flow);
   if (options.flow && options.weighted)
     split_off_flow(context, result.sum_weights_squared, result.flow_weights_squared);
-  if (options.normalize == Normalize::density) to_density(finishing, values);
+  if (options.normalize == Normalize::density) result.counts.weight_kept = to_density(finishing, values);
 }
 
 }  // namespace scatter

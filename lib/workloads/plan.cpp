@@ -35,6 +35,10 @@ Recipe& Plan::add_stage(Strategy strategy, Op op, Type type) {
   return stages.back().recipe;
 }
 
+bool Plan::has_open_boundary() const {
+  return grid && std::ranges::count(grid->axes, Boundary::open, &Dimension::boundary) > 0;
+}
+
 Plan make_plan(const Workload& workload, const Settings& settings) {
   const StandardArithmetic arithmetic;
   require(settings.where.size() <= kMaxCuts, "where", "may have at most " + std::to_string(kMaxCuts) + " cuts");

@@ -40,6 +40,7 @@ struct Plan {
   void set_slots(std::vector<i64> extents, int components, Share share);
   /// The map must have been set.
   Recipe& add_stage(Strategy strategy, Op op, Type type);
+  [[nodiscard]] bool has_open_boundary() const;
   /// The stage that takes the values.
   [[nodiscard]] std::size_t main_stage() const { return pivots ? 1 : 0; }
 };

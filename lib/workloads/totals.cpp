@@ -6,7 +6,8 @@
 namespace scatter {
 namespace {
 
-// A total is kPlanes limbs at kIntegerOrigin. The counters come first, then the lost weight, then the channels.
+// A total is kPlanes limbs at kIntegerOrigin. The counters come first, then the lost weight, then the channels,
+// and last the weight that stays in an open grid.
 constexpr i64 words_for(int channels) { return kCounters + i64{kPlanes} * (1 + channels); }
 
 i64 counter_sets_for(const Schedule& schedule) {
@@ -114,9 +115,9 @@ void add_array(const Context& context, const Batch& array) {
 
 }  // namespace
 
-Totals::Totals(Context context, int channels)
-    : context_(std::move(context)), channels_(channels), counter_sets_(counter_sets_for(context_)) {
-  const i64 stride = words_for(channels);
+Totals::Totals(Context context, int channels, bool open)
+    : context_(std::move(context)), channels_(channels), open_(open), counter_sets_(counter_sets_for(context_)) {
+  const i64 stride = words_for(channels + (open ? 1 : 0));
   i64* words = context_.reserve<i64>(storage_, "counters", counter_sets_ * stride + 1);
   tally_ = {words, stride, words + counter_sets_ * stride, context_.on_device()};
   reset();
@@ -129,8 +130,7 @@ void Totals::reset() {
 }
 
 void Totals::add_weights(const Grid& grid, const Layout& layout, const Batch& rows) {
-  const bool open =
-      std::any_of(grid.axes, grid.axes + 3, [](const Dimension& axis) { return axis.boundary == Boundary::open; });
+  const bool open = open_;
   if (!open && channels_ == 0) return;
   const Tally tally = tally_;
   const int channels = channels_;
@@ -141,7 +141,11 @@ void Totals::add_weights(const Grid& grid, const Layout& layout, const Batch& ro
         StripArray<double> inside, outside, terms;
         split_at_walls(grid, rows, strip, inside, outside);
         i64* total = tally.words_of(strip) + kCounters;
-        if (open) add_parts(total, load<double>(rows.payload.weights, 0, first, n, terms), outside, n);
+        if (open) {
+          const double* weight = load<double>(rows.payload.weights, 0, first, n, terms);
+          add_parts(total, weight, outside, n);
+          add_parts(total + kPlanes * (channels + 1), weight, inside, n);
+        }
         for (int c = 0; c < channels; ++c) {
           add_parts(total + kPlanes * (c + 1), terms_as<double>(rows.payload, layout.channel(c), first, n, terms),
                     inside, n);
@@ -157,13 +161,18 @@ i64 Totals::take_fault() {
 }
 
 void Totals::add_words(std::span<const i64> words) {
-  if (words.size() != carried_.size()) throw Error("the saved state is damaged, or of another workload");
   std::vector<i64> carried(words.begin(), words.end());
-  for (std::size_t at = kCounters; at < words.size(); at += kPlanes) {
+  if (open_ && std::ssize(carried) == words_for(channels_)) {
+    // The first release did not count the weight that stays, which therefore becomes NaN.
+    carried.resize(carried_.size());
+    std::fill(carried.end() - (kPlanes - kInfinityPlane), carried.end(), 1);
+  }
+  if (carried.size() != carried_.size()) throw Error("the saved state is damaged, or of another workload");
+  for (std::size_t at = kCounters; at < carried.size(); at += kPlanes) {
     carry_through(carried.data() + at);
     carry_through(carried_.data() + at);
   }
-  for (std::size_t k = 0; k < words.size(); ++k) carried_[k] += carried[k];
+  for (std::size_t k = 0; k < carried.size(); ++k) carried_[k] += carried[k];
 }
 
 std::vector<i64> Totals::words() {
@@ -176,7 +185,7 @@ std::vector<i64> Totals::words() {
   return carried_;
 }
 
-Counts Totals::counts_in(const std::vector<i64>& words, std::size_t histogram_axes) {
+Counts Totals::counts_in(const std::vector<i64>& words, std::size_t histogram_axes) const {
   Counts counts{words[kRowCounter], words[kCutCounter], words[kSkippedCounter], words[kOutsideCounter]};
   for (std::size_t a = 0; a < histogram_axes; ++a) {
     counts.below.push_back(words[kAxisCounters + 3 * a]);
@@ -185,18 +194,18 @@ Counts Totals::counts_in(const std::vector<i64>& words, std::size_t histogram_ax
   }
   counts.missing = words[kMissingCounter];
   counts.weight_lost = round_total(words.data() + kCounters);
+  if (open_) counts.weight_kept = round_total(words.data() + words_for(channels_));
   return counts;
 }
 
-std::vector<double> Totals::totals_in(const std::vector<i64>& words) {
-  std::vector<double> totals;
-  for (std::size_t at = kCounters + kPlanes; at < words.size(); at += kPlanes)
-    totals.push_back(round_total(words.data() + at));
+std::vector<double> Totals::totals_in(const std::vector<i64>& words) const {
+  std::vector<double> totals(static_cast<std::size_t>(channels_));
+  for (int c = 0; c < channels_; ++c) totals[static_cast<std::size_t>(c)] = round_total(words.data() + words_for(c));
   return totals;
 }
 
 i64 Totals::bytes_for(const Schedule& schedule, int channels) {
-  return 8 * (counter_sets_for(schedule) * words_for(channels) + 1);
+  return 8 * (counter_sets_for(schedule) * words_for(channels + 1) + 1);
 }
 
 double exact_total(const Context& context, const Array& array, const Accumulator::SumOverShares& sum_over_shares) {

@@ -9,8 +9,9 @@ namespace scatter {
 
 class Totals {
  public:
-  /// `channels` totals inside the grid are kept, besides the counters and the lost weight.
-  Totals(Context context, int channels);
+  /// `channels` totals inside the grid are kept, besides the counters and the lost weight. So is the weight
+  /// that stays, if the grid is `open`.
+  Totals(Context context, int channels, bool open = false);
 
   [[nodiscard]] Tally tally() const { return tally_; }
   void count_rows(i64 rows) { carried_[kRowCounter] += rows; }
@@ -26,13 +27,14 @@ class Totals {
   void add_words(std::span<const i64> words);
   void reset();
 
-  static Counts counts_in(const std::vector<i64>& words, std::size_t histogram_axes);
-  static std::vector<double> totals_in(const std::vector<i64>& words);
+  [[nodiscard]] Counts counts_in(const std::vector<i64>& words, std::size_t histogram_axes) const;
+  [[nodiscard]] std::vector<double> totals_in(const std::vector<i64>& words) const;
   static i64 bytes_for(const Schedule& schedule, int channels);
 
  private:
   Context context_;
   int channels_;
+  bool open_;
   i64 counter_sets_;
   Buffer storage_;
   Tally tally_;

@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
+#include <regex>
 
 #include "sample.hpp"
 
@@ -143,10 +145,13 @@ TEST_CASE("parts and a checkpoint of version 1 still open") {
   fs::copy(source_folder() / "tests/batch/version-1", folder.path());
   fs::last_write_time(folder / "in.h5",
                       std::chrono::file_clock::from_sys(std::chrono::sys_seconds(std::chrono::seconds(1'700'000'000))));
-  const std::string wanted = run_plainly(folder);
+  // They did not count the weight that stays, so they cannot give the lost weight as a percentage.
+  const std::string wanted =
+      std::regex_replace(run_plainly(folder), std::regex(R"((open boundaries: \S+) \(.*\))"), "$1");
   check_same(folder, succeed(folder, {"merge", "-o", "out.h5", "out.0-of-2.h5", "out.1-of-2.h5"}).out, wanted);
   check_same(folder, succeed(folder, resuming()).out, wanted);
   CHECK(folder.number_attribute("out.h5", "/results/sum", "rows_resumed") > 0);
+  CHECK(std::isnan(folder.number_attribute("out.h5", "/results/grid", "weight_kept")));
 }
 
 }  // namespace

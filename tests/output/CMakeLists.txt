@@ -1,1 +1,1 @@
-scatter_test(output SOURCES output_test.cpp LINKS scatter_output scatter_test_support)
+scatter_test(output SOURCES figures.cpp output_test.cpp LINKS scatter_output scatter_test_support)

@@ -188,14 +188,3 @@ TEST_CASE("diff finds the worst cell, and what differed between the runs") {
   CHECK_THAT(diff_outputs(folder / "a.h5", folder / "short.h5").text,
              ContainsSubstring("float64 (300000) against float64 (1)"));
 }
-
-TEST_CASE("comparison figures survive their text, and the verdict names both winners") {
-  const Comparison figures{
-      {.strategy = Strategy::atomic, .seconds = 1, .distinct_shuffles = 3, .max_abs_error = HUGE_VAL},
-      {.strategy = Strategy::tiled, .not_applicable = "no xor"},
-      {.strategy = Strategy::exact, .seconds = 1.5, .distinct_repeats = 1}};
-  const Comparison back = comparison_from_text(comparison_to_text(figures));
-  CHECK(comparison_table(back) == comparison_table(figures));
-  CHECK(comparison_table(back).at(1).back() == "inf");
-  CHECK_THAT(comparison_verdict(back), ContainsSubstring("atomic is the fastest; exact is the fastest that kept"));
-}

@@ -4,6 +4,7 @@
 #include "hdf5/dataset.hpp"
 #include "hdf5/file.hpp"
 #include "output/blocks.hpp"
+#include "report/html.hpp"
 #include "report/projection.hpp"
 #include "report/ruler.hpp"
 #include "support/support.hpp"
@@ -54,7 +55,16 @@ TEST_CASE("the data choose the scale") {
   CHECK(ruler_for({-1, 2, 3, -1e4}).kind == Ruler::Kind::signed_log);
   CHECK(labels_of(ruler_for({0, 0})) == "0 0.2 0.4 0.6 0.8 1 ");
   CHECK(labels_of({-900, 900}) == "−500 0 500 ");
-  CHECK(labels_of({1e4, 1e7, Ruler::Kind::log}) == "10⁴ 10⁵ 10⁶ 10⁷ ");
+  CHECK(labels_of({1e4, 1e7, Ruler::Kind::log}) == "10,000 100,000 10⁶ 10⁷ ");
+}
+
+TEST_CASE("one cell of the other sign leaves a spectrum its decades") {
+  std::vector<double> spectrum{-0.94};
+  for (int bin = 0; bin < 90; ++bin) spectrum.push_back(std::pow(10, 6 - bin / 10.0));
+  const Ruler ruler = ruler_for(spectrum);
+  CHECK(ruler.fraction(1) - ruler.fraction(0.01) > 0.12);
+  CHECK(labels_of({-4.8e6, 4.8e6}) == "−4×10⁶ −2×10⁶ 0 2×10⁶ 4×10⁶ ");
+  CHECK(typeset("-1.5e-07 to 1e+20, 21e+100 or a-1") == "−1.5×10⁻⁷ to 10²⁰, 21×10¹⁰⁰ or a-1");
 }
 
 TEST_CASE("extreme values stay on the scale") {
@@ -83,9 +93,10 @@ results:
 )");
   for (int run = 0; run < 2; ++run) REQUIRE(folder.run({"run", "job.yaml"}).status == 0);
   const std::string page = folder.read_text("page.html");
-  for (const char* part : {"&quot;&lt;script&gt;", "/&lt;b&gt;v&amp;", "summed along x", "summed along z",
-                           "data:image/png;base64,iVBOR", "Every finite cell is zero", "NaN and infinite cells",
-                           "is the fastest", "up to 5 cells a side", "nearly empty cells"}) {
+  for (const char* part :
+       {"&quot;&lt;script&gt;", "/&lt;b&gt;v&amp;", "summed along x", "summed along z", "data:image/png;base64,iVBOR",
+        "Every finite cell is zero", "NaN and infinite cells", "the same result in every run", "up to 5 cells a side",
+        "by the mean cell", "class=\"errors\""}) {
     CHECK(page.find(part) != std::string::npos);
   }
   for (const char* part : {"<script", "<b>", "href=\"http", "\"nan", "Mnan", "Vnan", "Hnan"})

@@ -14,7 +14,7 @@ void write_small_job(const Folder& folder) {
 TEST_CASE("every command's help has an example, and the version names the libraries") {
   const Folder folder;
   for (const std::string command :
-       {"run", "compare", "check", "merge", "diff", "inspect", "generate", "job", "schema"}) {
+       {"run", "compare", "sweep", "report", "check", "merge", "diff", "inspect", "generate", "job", "schema"}) {
     const Outcome help = folder.run({command, "--help"});
     CHECK(help.status == 0);
     CHECK_THAT(help.out.substr(help.out.find("Example:")), ContainsSubstring("scatter-app " + command));
@@ -55,7 +55,7 @@ TEST_CASE("the summary shows what was dropped, as text, as JSON or not at all") 
   const Folder folder;
   write_small_job(folder);
   Words words{"run", "job.yaml", "--set", "results.r.size=3", "--set", "results.r.out_of_range=drop"};
-  CHECK_THAT(folder.run(words).out, ContainsSubstring("dropped 1 row: 1 out of range"));
+  CHECK_THAT(folder.run(words).out, ContainsSubstring("dropped 1 row (25%): 1 out of range"));
   CHECK(folder.read("out.h5", "/results/r/values") == std::vector<double>{1, 0, 6});
   words.emplace_back("--quiet");
   const Outcome quiet = folder.run(words);

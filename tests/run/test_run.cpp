@@ -113,7 +113,7 @@ TEST_CASE("missing rows are left out first, of every result that uses the column
   const std::string strategy = GENERATE("exact", "tiled", "sort");
   const Outcome outcome = run(folder, "kind: scatter, index: /i, values: /v, where: {column: /v, below: 1.5}",
                               "  all: {kind: histogram, axes: [{column: /v, bins: 1}]}\nstrategy: " + strategy);
-  CHECK_THAT(outcome.out, ContainsSubstring("dropped 3 rows: 1 missing, 2 cut"));
+  CHECK_THAT(outcome.out, ContainsSubstring("dropped 3 rows (75%): 1 missing, 2 cut"));
   CHECK(folder.number_attribute("out.h5", "/results/r", "rows_missing") == 1);
   CHECK(folder.read("out.h5", "/results/r/values") == Doubles{1});
   CHECK(folder.read("out.h5", "/results/all/values") == Doubles{4});
@@ -186,12 +186,13 @@ TEST_CASE("compare measures errors, explains what does not apply, and leaves the
   CHECK_THAT(figures(), ContainsSubstring("\"max_abs_error\": 1.0") && ContainsSubstring("\"threads\": 1") &&
                             ContainsSubstring("\"shuffles\": null"));
 
-  CHECK_THAT(run(folder, "kind: scatter, index: /i, op: xor", "", "compare").out, ContainsSubstring("fastest"));
+  CHECK_THAT(run(folder, "kind: scatter, index: /i, op: xor", "", "compare").out,
+             ContainsSubstring("gave the same result in every run"));
   CHECK_THAT(figures(), ContainsSubstring("not_applicable"));
   CHECK_THAT(run(folder, "kind: deposit, positions: /i, cells: 2, lower: 0, upper: 1, boundary: open",
                  "compare: {strategies: [exact]}")
                  .out,
-             ContainsSubstring("nearly empty cells"));
+             ContainsSubstring("relative") && !ContainsSubstring("ulps"));
 
   REQUIRE(run(folder, "kind: scatter, index: /i, values: /v, op: assign", "compare: {strategies: [exact]}").status ==
           0);

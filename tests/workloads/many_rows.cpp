@@ -128,7 +128,7 @@ TEST_CASE("tables give way to wide values when memory is short, and come back fo
   for (int step = 0; step < 2; ++step) {
     reused.add({.keys = {column(index)}, .values = column(ordinary)});
     reused.take();
-    CHECK(reused.variant() == "limbs, a table for each thread");
+    CHECK(reused.variant() == "integer sums, in a table for each thread");
   }
 }
 

@@ -49,10 +49,10 @@ TEST_CASE("each size of job takes the path that is meant for it") {
     CHECK(first_difference(got.values, want) == -1);
     return got.variant;
   };
-  CHECK(path(Op::add, 100, 200) == "limbs, a copy for each thread");
-  CHECK(path(Op::add, 100, 5'000) == "limbs, a table for each thread");
-  CHECK_THAT(path(Op::add, 200'000, 5'000), Catch::Matchers::EndsWith("cache tiles"));
-  CHECK_THAT(path(Op::add, 60'000, 900'000), Catch::Matchers::EndsWith("cache tiles, in rounds"));
+  CHECK(path(Op::add, 100, 200) == "integer sums, in a copy of the output for each thread");
+  CHECK(path(Op::add, 100, 5'000) == "integer sums, in a table for each thread");
+  CHECK_THAT(path(Op::add, 200'000, 5'000), Catch::Matchers::EndsWith("cache-sized tiles"));
+  CHECK_THAT(path(Op::add, 60'000, 900'000), Catch::Matchers::EndsWith("cache-sized tiles, in rounds"));
   CHECK(path(Op::max, 100, 5'000) == "a copy for each thread");
   CHECK(path(Op::max, 5'000, 5'000, 2) == "row order on one thread");
   CHECK(path(Op::assign, 100, 5'000) == "row order within each tile");

@@ -81,6 +81,9 @@ Type dtype_of(const Workload& workload);
 std::vector<std::int64_t> shape_of(const Workload& workload);
 std::vector<double> edges_of(const Axis& axis);
 
+/// Counts the updates that the batches make to each cell. It takes 8 bytes a cell, and leaves out wrong rows.
+Contention contention_of(const Workload& workload, std::span<const Rows> batches, const Settings& settings = {});
+
 /// The least and greatest finite value of each key, over the rows that pass `where` and `nan`.
 /// An integer that float64 cannot hold is rounded outwards. Without such a row, least > greatest.
 std::vector<std::array<double, 2>> key_extents(const Rows& rows, const Settings& settings = {});

@@ -34,6 +34,9 @@ struct Counts {
   std::vector<std::int64_t> below{}, above{}, nan{};  ///< for each axis of a histogram
   double weight_lost = 0;                             ///< through a deposit's open boundaries
   std::int64_t missing = 0;                           ///< marked in `Rows::missing`
+  /// What stays inside a grid that has an open boundary, or the total that a histogram's density is divided by.
+  /// NaN after loading a state that did not count it.
+  double weight_kept = 0;
 
   [[nodiscard]] std::int64_t dropped() const { return missing + cut + skipped + outside; }
 };
@@ -45,6 +48,13 @@ struct Result {
   /// before a, and the bins and flow bins of those after it.
   std::vector<Array> flow{}, flow_weights_squared{};
   Counts counts{};
+};
+
+/// How the updates of some rows fall on the cells. A row updates one cell, or each point of its stencil.
+struct Contention {
+  std::int64_t updates = 0;
+  std::int64_t cells_touched = 0;
+  std::int64_t hottest = 0;  ///< the updates of the busiest cell
 };
 
 /// A run of unfinished accumulators, in host memory. docs/output.md defines the fields.

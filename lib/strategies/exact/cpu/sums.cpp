@@ -122,9 +122,10 @@ class CpuSums final : public Engine {
   }
 
   [[nodiscard]] std::string variant() const override {
-    if (used_tables_) return "limbs, a table for each thread";
-    if (tiling_.tiles == 1) return "limbs, a copy for each thread";
-    return "limbs in " + std::to_string(tiling_.tiles) + " cache tiles" + (drained_ ? ", in rounds" : "");
+    if (used_tables_) return "integer sums, in a table for each thread";
+    if (tiling_.tiles == 1) return "integer sums, in a copy of the output for each thread";
+    return "integer sums, with rows grouped into " + std::to_string(tiling_.tiles) + " cache-sized tiles" +
+           (drained_ ? ", in rounds" : "");
   }
 
  private:

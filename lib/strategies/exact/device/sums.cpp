@@ -192,7 +192,7 @@ class DeviceSums final : public Engine {
     context_.space.fence();
   }
 
-  [[nodiscard]] std::string variant() const override { return "integer atomics on limbs"; }
+  [[nodiscard]] std::string variant() const override { return "integer sums, with atomics"; }
 
  private:
   [[nodiscard]] std::size_t channels() const { return static_cast<std::size_t>(recipe_.layout.channels); }

@@ -6,6 +6,9 @@
 
 namespace scatter {
 
+/// The thread counts that a comparison times, rising.
+std::vector<int> thread_counts(const RunPlan& plan);
+
 /// Throws unless each result's rows fit in memory beside its `exact` accumulators.
 void check_room_to_compare(RunPlan& plan, Input& input);
 

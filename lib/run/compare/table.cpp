@@ -1,4 +1,4 @@
-#include "run/table.hpp"
+#include "run/compare/table.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -10,6 +10,7 @@ namespace scatter {
 
 class Table {
  public:
+  Table() = default;
   Table(Input& input, std::size_t result, i64 chunk_rows);
 
   /// The memory that such a table takes. Reads one row of each segment.
@@ -21,11 +22,10 @@ class Table {
   /// One batch, unless the files differ in their types or constants.
   [[nodiscard]] const std::vector<Rows>& batches() const { return batches_; }
 
- private:
-  Table() = default;
   /// Appends a batch of the form and count of `rows`, and returns where each column's rows go.
   std::vector<std::byte*> allocate(const Rows& rows);
 
+ private:
   std::vector<Rows> batches_;
   std::vector<std::shared_ptr<std::byte>> storage_;
 };

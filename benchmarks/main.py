@@ -8,6 +8,7 @@ import cases
 import numpy as np
 from cases import Row, Setup
 from expressions import expressions
+from statistics_by_bin import medians, sums_by_id
 from tables import Timing, heading, line, summary
 from timing import best_times
 
@@ -17,6 +18,8 @@ GROUPS = {
     "histogram": cases.histogram,
     "files": cases.files,
     "expressions": expressions,
+    "ids": sums_by_id,
+    "medians": medians,
     "gpu": cases.gpu,
 }
 

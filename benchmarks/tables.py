@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 COLUMNS = ["read", "exact", "1 thread", "atomic", "scatterview", "sort"]
-TITLES = {"files": "file to file", "gpu": "GPU"}
+TITLES = {"files": "file to file", "ids": "sums by id, file to file", "medians": "medians, file to file", "gpu": "GPU"}
 
 
 @dataclass

@@ -1,13 +1,15 @@
 # The library: everything that touches Kokkos. The slowest files to compile come first.
-# Strategies, ops and shapes are found by folder, so a new one needs only its line in include/scatter/tables.hpp.
-file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp)
+# Strategies, statistics, ops and shapes are found by folder, so a new one needs only its line in
+# include/scatter/tables.hpp.
+file(GLOB strategies CONFIGURE_DEPENDS strategies/*.cpp strategies/quantiles/*.cpp)
+file(GLOB statistics CONFIGURE_DEPENDS workloads/statistics/*.cpp)
 add_library(scatter_kernels STATIC
   mapping/maps.cpp mapping/tiling.cpp ${strategies}
   strategies/exact/exact.cpp strategies/exact/device/sums.cpp strategies/exact/origins.cpp
   workloads/accumulator.cpp workloads/batches.cpp workloads/contention.cpp workloads/deposit.cpp workloads/edges.cpp
-  workloads/extents.cpp
+  workloads/category_axis.cpp workloads/category_finder.cpp workloads/extents.cpp ${statistics}
   workloads/histogram.cpp workloads/plan.cpp workloads/resources.cpp workloads/routes.cpp workloads/scatter.cpp
-  workloads/totals.cpp arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/runtime.cpp)
+  workloads/totals.cpp arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/pool.cpp core/runtime.cpp)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS strategies/exact/cpu/*.cpp)
   target_sources(scatter_kernels PRIVATE ${cpu_sources})
@@ -34,7 +36,7 @@ if(Kokkos_DEVICES MATCHES CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 # These use long double or ask the CPU what it is, so they stay away from Kokkos and a GPU's compiler.
-add_library(scatter_host_only OBJECT core/machine.cpp workloads/bounds.cpp workloads/defaults.cpp)
+add_library(scatter_host_only OBJECT core/machine.cpp workloads/bounds.cpp workloads/categories.cpp workloads/defaults.cpp)
 scatter_configure(scatter_host_only)
 set_target_properties(scatter_host_only PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(scatter_host_only PRIVATE include)

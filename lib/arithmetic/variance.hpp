@@ -63,14 +63,15 @@ SCATTER_INLINE void read_moment(const Planes& sums, i64 cell, Moment& moment) {
   moment.balance();
 }
 
-/// (S0 S2 - S1^2) / S0^2, where moments[p] holds the sums Sp of w v^p.
-KOKKOS_INLINE_FUNCTION double variance_of(const Planes* moments, i64 cell) {
+/// (S0 S2 - S1^2) / S0^2, from the sums Sp of w v^p.
+KOKKOS_INLINE_FUNCTION double variance_of(const Planes& s0, const Planes& s1, const Planes& s2, i64 cell) {
+  const Planes* const moments[] = {&s0, &s1, &s2};
   Moment s[3];
   for (int p = 0; p < 3; ++p) {
     for (int k = kInfinityPlane; k < kPlanes; ++k) {
-      if (moments[p].plane[k] != nullptr && moments[p].plane[k][cell] != 0) return quiet_nan<double>();
+      if (moments[p]->plane[k] != nullptr && moments[p]->plane[k][cell] != 0) return quiet_nan<double>();
     }
-    read_moment(moments[p], cell, s[p]);
+    read_moment(*moments[p], cell, s[p]);
   }
   if (s[0].first == s[0].last) return quiet_nan<double>();
 

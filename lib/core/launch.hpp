@@ -84,6 +84,12 @@ void run_tasks(const HostSpace& space, const char* label, int workers, i64 count
   });
 }
 
+/// The same on the host's threads, whatever the back end.
+template <class Task>
+void run_host_tasks(const char* label, int workers, i64 count, const Task& task) {
+  run_tasks(Kokkos::DefaultHostExecutionSpace(), label, workers, count, task);
+}
+
 /// GPU threads share this many sets of counters.
 inline constexpr int kDeviceCounterSets = 256;
 
@@ -111,6 +117,16 @@ void for_each_index(const Context& context, const char* label, i64 count, const 
       context, label, count, KOKKOS_LAMBDA(Strip strip) {
         for (i64 i = strip.first; i < strip.first + strip.n; ++i) body(i);
       });
+}
+
+/// The same where each call is so much work that even a few are worth sharing among threads.
+template <class Body>
+void for_each_task(const Context& context, const char* label, i64 count, const Body& body) {
+#if SCATTER_ON_GPU
+  for_each_index(context, label, count, body);
+#else
+  run_tasks(context.space, label, context.workers, count, [&](int /*worker*/, i64 i) { body(i); });
+#endif
 }
 
 template <class T>

@@ -13,11 +13,11 @@ constexpr auto names(Type) { return std::array{"int32", "int64", "uint32", "uint
 constexpr auto names(Strategy) { return std::array{SCATTER_STRATEGIES(SCATTER_SPELLING)}; }
 constexpr auto names(Op) { return std::array{SCATTER_OPS(SCATTER_SPELLING)}; }
 constexpr auto names(Shape) { return std::array{SCATTER_SHAPES(SCATTER_SPELLING)}; }
+constexpr auto names(Statistic) { return std::array{SCATTER_STATISTICS(SCATTER_SPELLING)}; }
 #undef SCATTER_SPELLING
 constexpr auto names(OutOfRange) { return std::array{"error", "drop", "wrap"}; }
 constexpr auto names(Nan) { return std::array{"propagate", "skip"}; }
 constexpr auto names(Scale) { return std::array{"linear", "log"}; }
-constexpr auto names(Statistic) { return std::array{"sum", "mean", "variance", "min", "max"}; }
 constexpr auto names(Normalize) { return std::array{"none", "density", "contrast"}; }
 constexpr auto names(Boundary) { return std::array{"periodic", "open", "reflect"}; }
 constexpr auto names(Centering) { return std::array{"cell", "node"}; }

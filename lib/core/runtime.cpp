@@ -40,8 +40,7 @@ std::string format_bytes(i64 bytes) {
 }
 
 void on_host_threads(i64 count, const std::function<void(i64)>& task) {
-  run_tasks(Kokkos::DefaultHostExecutionSpace(), "scatter::host_tasks", host_threads(), count,
-            [&](int /*worker*/, i64 index) { task(index); });
+  run_host_tasks("scatter::host_tasks", host_threads(), count, [&](int /*worker*/, i64 index) { task(index); });
 }
 
 const void* load_widened(const Column& column, i64 first, int count, void* buffer) {

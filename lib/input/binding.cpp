@@ -52,9 +52,11 @@ void check_roles(const ResultSpec& result, const Binding& binding, const Species
   for (const Formula& cut : binding.cuts) require_single(species, cut, "a cut");
   if (const auto* scatter = std::get_if<ScatterSpec>(&result.kind)) {
     check_scatter(*scatter, binding, species);
-  } else if (std::holds_alternative<HistogramSpec>(result.kind)) {
-    for (const Formula& key : binding.keys) require_single(species, key, "an axis");
-    require_single(species, binding.values, "a histogram's `values`");
+  } else if (const auto* histogram = std::get_if<HistogramSpec>(&result.kind)) {
+    for (std::size_t k = 0; k < binding.keys.size(); ++k) {
+      require_single(species, binding.keys[k], "an axis");
+      if (histogram->axes[k].is_categorical()) require_integers(species, binding.keys[k], "an axis with `categories`");
+    }
   } else if (binding.keys.size() > 1) {
     for (const Formula& key : binding.keys) require_single(species, key, "each item of `positions`");
   } else if (const int dimensions = binding.keys[0].components(); dimensions > 3) {

@@ -66,12 +66,11 @@ void complete_deposit(const ResultSpec& result, DepositSpec& deposit, const Find
 void complete(ResultSpec& result, const Findings& found, const Binding& initial) {
   result.key_units = found.key_units;
   result.value_unit = found.value_unit;
+  result.components = found.components;
   if (auto* histogram = std::get_if<HistogramSpec>(&result.kind)) {
     histogram->weighted = histogram->weighted || found.weighted;
-    return;
-  }
-  result.components = found.components;
-  if (auto* scatter = std::get_if<ScatterSpec>(&result.kind)) {
+    if (histogram->pick) histogram->pick = found.pick;
+  } else if (auto* scatter = std::get_if<ScatterSpec>(&result.kind)) {
     complete_scatter(result, *scatter, found, initial);
   } else {
     complete_deposit(result, std::get<DepositSpec>(result.kind), found);

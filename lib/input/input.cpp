@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include <scatter/accumulator.hpp>
 
 #include "hdf5/file.hpp"
@@ -14,7 +15,7 @@ using namespace input;
 
 namespace {
 
-enum class Purpose : std::uint8_t { segment, initial };
+enum class Purpose : std::uint8_t { segment, keys, initial };
 
 /// A position more than 1% outside the box, in a row that no cut drops.
 std::optional<double> stray_position(Rows rows, i64 count, const Settings& settings, const std::vector<double>& box) {
@@ -26,6 +27,13 @@ std::optional<double> stray_position(Rows rows, i64 count, const Settings& setti
     if (extents[axis][1] > 1.01 * box[axis]) return extents[axis][1];
   }
   return std::nullopt;
+}
+
+Column row_numbers(i64 first, i64 count, HostBuffers& buffers) {
+  auto* const numbers = reinterpret_cast<i64*>(buffers.next(8 * count));
+  in_ranges(count, kRowsPerTask,
+            [=](i64 done, i64 rows) { std::iota(numbers + done, numbers + done + rows, first + done); });
+  return {numbers, Type::int64, count};
 }
 
 }  // namespace
@@ -104,6 +112,8 @@ std::vector<Rows> Input::read(std::size_t segment, i64 first, i64 count) {
 
   for (std::size_t use = 0; use < batches.size(); ++use) {
     const std::size_t result = part.uses[use].result;
+    if (numbers_rows(state_->results[result]))
+      batches[use].operand = row_numbers(part.uses[use].first_row_in_step + first, count, state_->buffers);
     const std::vector<double>& box = state_->survey.results[result].box;
     const auto stray_in = [&](i64 rows) {
       return stray_position(batches[use], rows, state_->results[result].settings, box);
@@ -119,6 +129,23 @@ std::vector<Rows> Input::read(std::size_t segment, i64 first, i64 count) {
                             *std::max_element(box.begin(), box.end()), kAskForBox));
   }
   return batches;
+}
+
+std::vector<Rows> Input::read_keys(std::size_t segment, i64 first, i64 count, const std::vector<bool>& wanted) {
+  const Segment& part = segments().at(segment);
+  SegmentReader& reader = state_->open({Purpose::keys, segment}, -part.bytes_per_row, [&] {
+    const hdf5::Handle file = hdf5::open_file(files()[part.file]);
+    std::vector<Binding> bindings;
+    for (const Segment::Use& use : part.uses) {
+      Binding& binding = bindings.emplace_back(wanted[use.result] ? state_->bind(file, part, use) : Binding());
+      // The formulas stay in place, since a fault's message names one of them.
+      binding.operand.values.clear();
+      if (state_->results[use.result].settings.nan != Nan::skip)
+        binding.weights.values.clear(), binding.values.values.clear();
+    }
+    return bindings;
+  });
+  return reader.read(first, count, state_->buffers);
 }
 
 Column Input::read_initial(std::size_t result, i64 first, i64 count) {
@@ -141,6 +168,7 @@ std::string Input::column_name(std::size_t segment, std::size_t result, int colu
   std::string name = keys[std::min(static_cast<std::size_t>(column), keys.size() - 1)];
   if (column == RowError::kValues) name = binding.values.name;
   if (column == RowError::kOperand) name = binding.operand.name;
+  if (column == RowError::kWeights) name = binding.weights.name;
   return files()[part.file].string() + ", " + name;
 }
 

@@ -27,6 +27,8 @@ struct Segment {
     i64 first_row = 0;
     /// Weights and values without rows, of the types or constants that reading gives.
     Rows like{};
+    /// As `first_row`, among the rows of its step.
+    i64 first_row_in_step = 0;
   };
 
   /// A position in `Input::files`.
@@ -49,8 +51,9 @@ struct Segment {
 class Input {
  public:
   /// Checks all columns, and fills in what `job` leaves to the input: `components`; a scatter's `dtype`, and
-  /// its `size` if `initial` is a dataset; a histogram's `weighted`; a deposit's `dimensions` and box; units; the
-  /// `series`. Automatic `range` and `size` remain. Column specs stay as typed, so the job's text runs again.
+  /// its `size` if `initial` is a dataset; a histogram's `weighted` and `pick`; a deposit's `dimensions` and box;
+  /// units; the `series`. Automatic `range` and `size` remain. Column specs stay as typed, so the job's text runs
+  /// again.
   explicit Input(Job& job);
   Input(Input&&) noexcept;
   ~Input();
@@ -68,8 +71,13 @@ class Input {
   [[nodiscard]] i64 rows(std::size_t result) const;
 
   /// Rows [first, first + count) of a segment: one batch for each of its `uses`, in host memory that the
-  /// next call reuses. `count` is set, and a species' default positions and weights are included.
+  /// next call reuses. `count` is set, and a species' default positions and weights are included. So are the rows'
+  /// numbers, as the operand, for a result that gives them.
   std::vector<Rows> read(std::size_t segment, i64 first, i64 count);
+
+  /// The same with only the keys, and what decides whether a row takes part. The batch of a result that is not
+  /// `wanted` has no columns.
+  std::vector<Rows> read_keys(std::size_t segment, i64 first, i64 count, const std::vector<bool>& wanted);
 
   /// The length of a result's `initial` dataset; -1 if `initial` is a number or absent.
   [[nodiscard]] i64 initial_rows(std::size_t result) const;

@@ -54,6 +54,7 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
   const auto dimensions = static_cast<int>(binding.key_names().size());
   const auto* deposit = std::get_if<DepositSpec>(&result.kind);
   const auto box = deposit != nullptr && deposit->upper.empty() ? default_box(binding, species) : std::vector<double>{};
+  const bool has_pick = std::holds_alternative<HistogramSpec>(result.kind) && binding.operand.present();
   if (found.file.empty()) {
     found = {file,
              binding.keys[0].name,
@@ -70,6 +71,7 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
       found.key_units.insert(found.key_units.end(), key.values.size(), key.unit);
     }
     found.value_unit = binding.values.present() ? binding.values.unit : binding.weights.unit;
+    if (has_pick) found.value_unit = binding.operand.unit, found.pick.components = binding.operand.components();
   }
   const auto require_same = [&](const Formula& formula, int count, const std::string& earlier, int earlier_count) {
     if (count == earlier_count) return;
@@ -79,6 +81,10 @@ void note_columns(const ResultSpec& result, const Binding& binding, const Specie
   };
   require_same(binding.keys[0], dimensions, found.positions, found.dimensions);
   require_same(binding.values, binding.values.components(), found.values, found.components);
+  if (has_pick) {
+    require_same(binding.operand, binding.operand.components(), result.operand.text, found.pick.components);
+    found.pick.floats = found.pick.floats || binding.operand.type.kind == StoredType::Kind::floating;
+  }
   if (box != found.box) throw Error(fmt::format("{} and {} differ in BoxSize; {}", found.file, file, kAskForBox));
   if (binding.values.present()) found.type = promote(found.type.value_or(binding.values.type), binding.values.type);
   if (found.origin.moment != species.moment()) found.origin.moment = {};
@@ -137,9 +143,12 @@ class Surveyor {
       std::ranges::move(pass.segments, std::back_inserter(survey_.segments));
     }
     if (separates()) survey_.series = series_.finish(survey_.segments);
+    std::map<std::pair<std::size_t, std::size_t>, i64> rows_in_step;
     for (Segment& segment : survey_.segments) {
       for (Segment::Use& use : segment.uses) {
         use.first_row = survey_.results[use.result].rows;
+        use.first_row_in_step = rows_in_step[{use.result, segment.step}];
+        rows_in_step[{use.result, segment.step}] += segment.rows;
         survey_.results[use.result].rows += segment.rows;
       }
     }
@@ -186,7 +195,8 @@ class Surveyor {
       if (rows == 0 && !pass.species.empty()) note_if_counted(handle, pass.species);
     }
     for (auto& [key, group] : segments) {
-      const BlockReader::Traits traits = SegmentReader(std::move(group.bindings)).traits();
+      BlockReader::Traits traits = SegmentReader(std::move(group.bindings)).traits();
+      for (const Segment::Use& use : group.uses) traits.bytes_per_row += numbers_rows(job_.results[use.result]) ? 8 : 0;
       pass.segments.push_back({file, pass.species, key.second, group.uses, traits.bytes_per_row, traits.fixed_bytes,
                                traits.chunk_rows, group.step});
     }

@@ -21,6 +21,8 @@ struct Findings {
   GridOrigin origin{};
   std::vector<std::string> key_units{};
   std::string value_unit{};
+  /// What `pick` holds, over all files.
+  Pick pick{.floats = false};
 };
 
 struct Survey {

@@ -13,7 +13,7 @@ template <class Spec>
 bool keeps_unit(const Spec& spec) {
   if (spec.normalize != Normalize::none || spec.statistic == Statistic::variance) return false;
   if constexpr (std::is_same_v<Spec, HistogramSpec>)
-    return spec.statistic != Statistic::sum || !spec.weighted;
+    return picks_a_row(spec.statistic) ? spec.pick.has_value() : spec.statistic != Statistic::sum || !spec.weighted;
   else
     return spec.statistic != Statistic::sum;
 }
@@ -34,8 +34,11 @@ std::vector<std::string> axis_names(const std::vector<std::string>& from_input, 
 
 Caption caption_of(const ResultSpec& result) {
   const bool has_unit = std::visit([](const auto& spec) { return keeps_unit(spec); }, result.kind);
-  return or_else(result.caption, {result.values.present() ? result.values.text : result.weights.text,
-                                  has_unit ? result.value_unit : ""});
+  std::string label = result.values.present() ? result.values.text : result.weights.text;
+  if (const auto* histogram = std::get_if<HistogramSpec>(&result.kind);
+      histogram != nullptr && picks_a_row(histogram->statistic))
+    label = histogram->pick ? result.operand.text : "row";
+  return or_else(result.caption, {label, has_unit ? result.value_unit : ""});
 }
 
 Caption caption_of(const ResultSpec& result, std::size_t axis) {

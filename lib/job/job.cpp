@@ -21,11 +21,19 @@ Workload options_of(const ScatterSpec& spec, int components) {
                         .previous = spec.previous};
 }
 
-Workload options_of(const HistogramSpec& spec, int /*components*/) {
-  HistogramOptions options{.weighted = spec.weighted, .statistic = spec.statistic, .normalize = spec.normalize};
+Workload options_of(const HistogramSpec& spec, int components) {
+  HistogramOptions options{.weighted = spec.weighted,
+                           .statistic = spec.statistic,
+                           .normalize = spec.normalize,
+                           .components = components,
+                           .q = spec.q,
+                           .pick = spec.pick,
+                           .counts = true};
   double bins = 1, with_flow = 1;
   for (const AxisSpec& axis : spec.axes) {
-    if (axis.edges.empty()) {
+    if (axis.is_categorical()) {
+      options.axes.push_back({.categories = axis.categories.value_or(Categories{0})});
+    } else if (axis.edges.empty()) {
       options.axes.push_back({axis.bins, axis.range.value_or(std::array{1.0, 10.0}), axis.scale});
     } else {
       options.axes.push_back({.edges = axis.edges});
@@ -34,8 +42,10 @@ Workload options_of(const HistogramSpec& spec, int /*components*/) {
     bins *= count;
     with_flow *= count + 2;
   }
+  const bool can_flow = spec.normalize == Normalize::none && components == 0 && !is_quantile(spec.statistic) &&
+                        !picks_a_row(spec.statistic) && std::ranges::none_of(spec.axes, &AxisSpec::is_categorical);
   // With many short axes, the flow bins would dwarf the histogram.
-  options.flow = spec.normalize == Normalize::none && with_flow <= std::max(2 * bins, 0x1p20);
+  options.flow = can_flow && with_flow <= std::max(2 * bins, 0x1p20);
   return options;
 }
 
@@ -94,6 +104,11 @@ std::vector<i64> shape_of(const Job& job, const Workload& workload) {
   std::vector<i64> shape = shape_of(workload);
   if (!job.series.empty()) shape.insert(shape.begin(), std::ssize(job.series));
   return shape;
+}
+
+bool numbers_rows(const ResultSpec& result) {
+  const auto* histogram = std::get_if<HistogramSpec>(&result.kind);
+  return histogram != nullptr && picks_a_row(histogram->statistic) && !histogram->pick;
 }
 
 std::string kind_name(const ResultSpec& result) { return job::kind_key().choices.at(result.kind.index()); }

@@ -46,15 +46,19 @@ struct ScatterSpec {
   bool previous = false;
 };
 
-/// Either `bins` with `range` and `scale`, or `edges`.
+/// Either `bins` with `range` and `scale`, or `edges`, or categories.
 struct AxisSpec {
   i64 bins = 0;
   std::optional<std::array<double, 2>> range{};
   Scale scale = Scale::linear;
   std::vector<double> edges{};
   Caption caption{};
+  std::optional<Categories> categories{};
+  /// `categories: auto`, which the job's text keeps even once they are found: there can be millions.
+  bool finds_categories = false;
 
-  [[nodiscard]] bool automatic() const { return edges.empty() && !range; }
+  [[nodiscard]] bool is_categorical() const { return finds_categories || categories; }
+  [[nodiscard]] bool automatic() const { return is_categorical() ? !categories : edges.empty() && !range; }
 };
 
 struct HistogramSpec {
@@ -64,6 +68,10 @@ struct HistogramSpec {
   Normalize normalize = Normalize::none;
   /// Whether rows have weights. A species can bring weights that the job does not name.
   bool weighted = false;
+  /// Of `quantile`.
+  decltype(HistogramOptions::q) q = 0.5;
+  /// Set exactly when there is a `pick`. The input decides what it holds.
+  std::optional<Pick> pick{};
 };
 
 /// When a species was recorded. The defaults stand for an unknown moment, or for several.
@@ -115,7 +123,7 @@ struct ResultSpec {
   std::vector<ColumnSpec> keys{};
   /// Absent unless the job names them. A scatter's `values` default to the constant 1.
   ColumnSpec weights{}, values{};
-  /// `factor` or `expected`.
+  /// `factor`, `expected` or `pick`.
   ColumnSpec operand{};
   /// One for each cut in `settings.where`.
   std::vector<ColumnSpec> cuts{};
@@ -130,7 +138,7 @@ struct ResultSpec {
   expression::Definitions let{};
 
   Caption caption{};
-  /// The units that the input states: of each coordinate, and of the values or else the weights.
+  /// The units that the input states: of each coordinate, and of the pick, the values or else the weights.
   std::vector<std::string> key_units{};
   std::string value_unit{};
 };
@@ -220,6 +228,9 @@ void check_constants(const ResultSpec& result);
 
 /// Throws an OptionError if no number can pass the cuts on some column.
 void check_cuts(const ResultSpec& result);
+
+/// Whether the result gives the numbers of rows, which must then travel with them.
+bool numbers_rows(const ResultSpec& result);
 
 /// "scatter", "histogram" or "deposit".
 std::string kind_name(const ResultSpec& result);

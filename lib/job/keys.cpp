@@ -46,6 +46,8 @@ const Keys& axis_keys() {
       {"range", Form::number, "[lowest, highest]. Default: the extent of the finite data.", kOptional, Many::list},
       choice<Scale>("scale", "How the bins are spaced. Default: linear."),
       {"edges", Form::number, "Increasing edges, in place of bins, range and scale.", kOptional, Many::list},
+      {"categories", Form::id_or_auto, "A bin for each listed integer, or with auto for each that occurs.", kOptional,
+       Many::one_or_list},
       label_key(),
       unit_key(),
   };
@@ -94,8 +96,10 @@ Keys histogram_keys() {
   return with_common_keys({
       {"axes", Form::map, "One to eight axes.", kRequired, Many::one_or_list, {}, &axis_keys()},
       {"weights", Form::column_or_number, "Each row's weight."},
-      {"values", Form::column_or_number, "What the statistic is taken of."},
+      {"values", Form::column_or_number, "An (N) or (N,C) column that the statistic is taken of."},
       choice<Statistic>("statistic", "What each bin holds of values. Default: sum."),
+      {"q", Form::number, "The fraction of statistic quantile. A list adds a last axis.", kOptional, Many::one_or_list},
+      {"pick", Form::column_or_number, "A column whose entry argmin and argmax give, in place of the row's number."},
       choice("normalize", "density divides by the total and each bin's volume.", {Normalize::none, Normalize::density}),
   });
 }

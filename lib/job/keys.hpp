@@ -14,6 +14,7 @@ enum class Form : std::uint8_t {
   text,
   number,
   count,
+  id_or_auto,
   flag,
   choice,
   column_or_number,

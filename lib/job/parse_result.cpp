@@ -6,6 +6,7 @@
 
 #include "job/number_text.hpp"
 #include "job/value.hpp"
+#include "text/text.hpp"
 
 namespace scatter::job {
 namespace {
@@ -74,14 +75,43 @@ ScatterSpec parse_scatter(const Value& map, ResultSpec& result) {
   return spec;
 }
 
+Categories parse_categories(const Value& list) {
+  std::vector<i64> words;
+  bool has_negative = false, has_huge = false;
+  for (const Value& item : list.items(1, kMaxValues)) {
+    if (const std::string& text = item.node().text;
+        !parse_number(text) && lower_case(text) != "true" && lower_case(text) != "false")
+      item.fail("categories are 'auto', or a list of whole numbers such as [11, -11, 22]");
+    const Number id = item.number();
+    if (is_float(id.type) && (std::abs(item.real()) > 0x1p53 || item.real() != std::floor(item.real())))
+      item.fail("a category is a whole number of up to 64 bits, with all its digits written out");
+    has_negative = has_negative || item.real() < 0;
+    has_huge = has_huge || id.type == Type::uint64;
+    words.push_back(id.as<i64>());
+  }
+  if (has_negative && has_huge) list.fail("no 64-bit type holds both negative ids and ids from 2^63 on");
+  try {
+    return Categories(std::move(words), has_huge);
+  } catch (const OptionError& error) {
+    list.fail(error.reason);
+  }
+}
+
 AxisSpec parse_axis(const Value& map) {
   AxisSpec axis{.caption = parse_caption(map)};
+  if (const auto categories = map.find("categories")) {
+    for (const char* name : {"bins", "range", "scale", "edges"})
+      map.forbid(name, "an axis with 'categories' does not take this key");
+    axis.finds_categories = lower_case(categories->node().text) == "auto";
+    if (!axis.finds_categories) axis.categories = parse_categories(*categories);
+    return axis;
+  }
   if (const auto edges = map.find("edges")) {
     for (const char* name : {"bins", "range", "scale"}) map.forbid(name, "an axis with 'edges' does not take this key");
     for (const Value& edge : edges->items(2, kMaxValues)) axis.edges.push_back(edge.edge());
     return axis;
   }
-  axis.bins = map.require("bins", "an axis needs 'bins' or 'edges'").count(1, kMaxBins);
+  axis.bins = map.require("bins", "an axis needs 'bins', 'edges' or 'categories'").count(1, kMaxBins);
   map.read_choice("scale", axis.scale);
   if (const auto range = map.find("range")) {
     const auto ends = range->items(2, 2);
@@ -101,6 +131,17 @@ std::optional<Statistic> parse_statistic(const Value& map, const ResultSpec& res
 HistogramSpec parse_histogram(const Value& map, ResultSpec& result) {
   HistogramSpec spec{.statistic = parse_statistic(map, result), .weighted = result.weights.present()};
   map.read_choice("normalize", spec.normalize);
+  if (spec.statistic == Statistic::quantile) {
+    const Value q = map.require("q", "'statistic: quantile' needs a fraction such as 0.9, or a list of them");
+    std::vector<double> fractions;
+    for (const Value& item : q.items(1, kMaxComponents)) fractions.push_back(item.real());
+    spec.q = q.node().kind == Node::Kind::list ? decltype(spec.q)(fractions) : fractions[0];
+  } else {
+    map.forbid("q", "only 'statistic: quantile' takes this key");
+  }
+  if (!picks_a_row(spec.statistic)) map.forbid("pick", "only the statistics argmin and argmax take this key");
+  result.operand = optional_column(map, "pick");
+  if (result.operand.present()) spec.pick.emplace();
   for (const Value& item : map.require("axes").items(1, kMaxAxes)) {
     const Value axis = item.checked();
     result.keys.push_back(axis.require("column").column());

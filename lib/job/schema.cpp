@@ -52,6 +52,9 @@ Json value_schema(const job::Key& key) {
   switch (key.form) {
     case Form::number: return Json::parse(R"({"type": ["number", "boolean", "string"], "pattern": "^[-+]?[0-9.iI]"})");
     case Form::count: return Json::parse(R"({"type": ["integer", "string"], "minimum": 0, "pattern": "^[+]?[0-9]"})");
+    case Form::id_or_auto:
+      return Json::parse(
+          R"json({"type": ["integer", "boolean", "string"], "pattern": "^([-+]?[0-9]|[aA][uU][tT][oO]$)"})json");
     case Form::flag: return Json::parse(R"({"type": ["boolean", "string"]})");
     case Form::choice: return choice_schema(key);
     case Form::map: return map_schema(*key.keys);

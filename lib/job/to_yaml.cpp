@@ -79,7 +79,13 @@ void put_kind(Emitter& out, const ResultSpec& result, const HistogramSpec& spec)
     out << YAML::Flow << YAML::BeginMap;
     put(out, "column", result.keys.at(k));
     put(out, "edges", axis.edges);
-    if (axis.edges.empty()) {
+    if (axis.finds_categories) {
+      put(out, "categories", std::string("auto"));
+    } else if (axis.categories) {
+      out << "categories" << YAML::BeginSeq;
+      for (i64 bin = 0; bin < axis.categories->size(); ++bin) emit_text(out, number_text((*axis.categories)[bin]));
+      out << YAML::EndSeq;
+    } else if (axis.edges.empty()) {
       put(out, "bins", axis.bins);
       if (axis.range) put(out, "range", std::vector(axis.range->begin(), axis.range->end()));
       put(out, "scale", axis.scale);
@@ -89,6 +95,13 @@ void put_kind(Emitter& out, const ResultSpec& result, const HistogramSpec& spec)
   }
   out << YAML::EndSeq;
   put_statistic(out, result, spec);
+  put(out, "pick", result.operand);
+  if (spec.statistic != Statistic::quantile) return;
+  if (const auto* q = std::get_if<double>(&spec.q)) return put(out, "q", *q);
+  // Even a list of one adds an axis.
+  out << "q" << YAML::Flow << YAML::BeginSeq;
+  for (const double q : std::get<std::vector<double>>(spec.q)) emit_text(out, number_text(q));
+  out << YAML::EndSeq;
 }
 
 void put_kind(Emitter& out, const ResultSpec& result, const DepositSpec& spec) {

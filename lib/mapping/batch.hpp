@@ -13,6 +13,8 @@ struct Batch {
   Payload payload{};
   Filter filter{};
   Tally tally{};
+  /// The rows of earlier calls.
+  i64 rows_before = 0;
 
   /// Calls `visit` on each column that is an array.
   template <class Visit>

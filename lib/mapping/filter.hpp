@@ -19,7 +19,8 @@ struct Filter {
   int cut_count = 0;
   bool skip_nan = false;
   /// An integer value or operand outside its range, which the output's type cannot hold, is a fault.
-  bool checks_values = false, checks_operand = false;
+  /// So is a negative weight of a quantile.
+  bool checks_values = false, checks_operand = false, checks_weights = false;
   Interval value_range, operand_range;
 };
 
@@ -122,5 +123,21 @@ SCATTER_INLINE void reject_misfits(const Column& column, const Interval& range, 
     });
   }
 }
+
+/// Rejects the rows that take part with a number that the filter checks for.
+template <int = 0>
+KOKKOS_FUNCTION void reject_faults(const Filter& filter, const Payload& payload, const Tally& tally, const Strip& strip,
+                                   const RowMask& mask) {
+  if (filter.checks_values) reject_misfits(payload.values, filter.value_range, RowError::kValues, tally, strip, mask);
+  if (filter.checks_operand)
+    reject_misfits(payload.operand, filter.operand_range, RowError::kOperand, tally, strip, mask);
+  if (!filter.checks_weights) return;
+  StripArray<double> buffer;
+  const double* weight = load<double>(payload.weights, 0, strip.first, strip.n, buffer);
+  for (int i = 0; i < strip.n; ++i) {
+    if (weight[i] < 0 && mask.has(i)) tally.reject(strip.first + i, RowError::kWeights);
+  }
+}
+SCATTER_COMPILED_ONCE(void reject_faults<>(const Filter&, const Payload&, const Tally&, const Strip&, const RowMask&));
 
 }  // namespace scatter

@@ -32,7 +32,7 @@ struct Layout {
     int components = 1;
   };
   i64 slots = 0;
-  Field fields[4] = {};
+  Field fields[5] = {};
   int field_count = 0, channels = 0;
 
   Layout& append(Term term, int components = 1) {

@@ -32,6 +32,16 @@ void with_map(const Map& map, const Launch& launch) {
       map);
 }
 
+/// The same for a map that is known to be a histogram's.
+template <class Launch>
+void with_bin_map(const Map& map, const Launch& launch) {
+#if SCATTER_ON_GPU
+  launch(std::get<BinMap>(map));
+#else
+  launch(AnySlotMap{&map});
+#endif
+}
+
 /// The grid, if rows spread over several of its points.
 inline const Grid* stencil_grid(const Map& map) {
   const auto* stencil = std::get_if<StencilMap>(&map);

@@ -14,8 +14,9 @@ struct Payload {
   /// Without weights or values, these are the constant 1.
   Column weights{}, values{}, operand{};
   bool negate = false;
-  /// For each slot, what an earlier stage has found.
+  /// For each slot and component, what an earlier stage has found.
   const double* pivots = nullptr;
+  int pivots_per_slot = 1;
 
   /// The column that is the term itself, if there is one.
   [[nodiscard]] SCATTER_INLINE const Column* plain(Term term) const {
@@ -30,7 +31,7 @@ struct Payload {
   }
 };
 
-/// Terms that are computed, in float64. The moments are about `pivots[slot[i]]`.
+/// Terms that are computed, in float64. The moments are about the pivots of `slot[i]`.
 template <int = 0>
 KOKKOS_FUNCTION const double* derived_terms(const Payload& payload, const Channel& channel, i64 first, int n,
                                             double* out, const i64* slot) {
@@ -47,8 +48,8 @@ KOKKOS_FUNCTION const double* derived_terms(const Payload& payload, const Channe
     case Term::first_moment:
     case Term::second_moment:
       for (int i = 0; i < n; ++i) {
-        const double offset =
-            v[i] - (pivots != nullptr && slot != nullptr && slot[i] >= 0 && w[i] != 0 ? pivots[slot[i]] : 0);
+        const bool has_pivot = pivots != nullptr && slot != nullptr && slot[i] >= 0 && w[i] != 0;
+        const double offset = v[i] - (has_pivot ? pivots[slot[i] * payload.pivots_per_slot + channel.component] : 0);
         out[i] = w[i] * offset * (term == Term::second_moment ? offset : 1);
       }
       break;

@@ -22,6 +22,7 @@ void describe_kind(hid_t group, const ScatterOptions& options, const Counts&) {
 void describe_kind(hid_t group, const HistogramOptions& options, const Counts& counts) {
   if (options.statistic) write_attribute(group, "statistic", name_of(*options.statistic));
   write_attribute(group, "normalize", name_of(options.normalize));
+  if (options.statistic == Statistic::quantile) write_attribute(group, "q", fractions_of(options));
   write_attribute(group, "below", counts.below);
   write_attribute(group, "above", counts.above);
   write_attribute(group, "nan", counts.nan);

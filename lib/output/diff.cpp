@@ -31,7 +31,7 @@ std::vector<std::string> array_paths(hid_t result) {
   std::vector<std::string> paths;
   for (const std::string& name : hdf5::children(result)) {
     if (name == "values" || name == "sum_weights_squared" || name == "previous" || name == "step" || name == "time" ||
-        name.starts_with("edges_")) {
+        name == "counts" || name == "q" || name.starts_with("edges_") || name.starts_with("categories_")) {
       paths.push_back(name);
     }
   }
@@ -97,6 +97,8 @@ class Differ {
     }
     const std::size_t said = report_.text.size();
     for (const auto& [path, datasets] : arrays) {
+      // A result of release 0.1.0 has no counts.
+      if (path == name + "/counts" && !(datasets[0].valid() && datasets[1].valid())) continue;
       if (in_both(path, datasets)) compare_array(path, datasets[0], datasets[1]);
     }
     if (report_.text.size() == said) say(name, "same bits", true);

@@ -57,10 +57,14 @@ std::vector<Dimension> dimensions_of(const Stored& result, const ScatterOptions&
 std::vector<Dimension> dimensions_of(const Stored& result, const HistogramOptions& options) {
   std::vector<Dimension> dimensions;
   for (std::size_t axis = 0; axis < options.axes.size(); ++axis) {
-    const std::string name = fmt::format("edges_{}", axis);
+    const std::string name = bins_name(options.axes[axis], axis);
     const Handle stored = hdf5::open(result.group, name);
     check(H5DSset_scale(stored, name.c_str()));
     write_caption(stored, caption_of(result.spec, axis));
+    if (options.axes[axis].categories) {
+      dimensions.push_back({stored, name});
+      continue;
+    }
     const std::vector<double> edges =
         result.shape[axis] > kMostCoordinates ? std::vector<double>{} : hdf5::read_all<double>(stored);
     const bool log = options.axes[axis].scale == Scale::log;
@@ -83,8 +87,9 @@ std::vector<Dimension> dimensions_of(const Stored& result, const DepositOptions&
   return dimensions;
 }
 
+/// A dataset with fewer axes has the first dimensions.
 void attach(hid_t dataset, const std::vector<Dimension>& dimensions) {
-  for (unsigned axis = 0; axis < dimensions.size(); ++axis)
+  for (unsigned axis = 0, rank = static_cast<unsigned>(hdf5::shape_of(dataset).size()); axis < rank; ++axis)
     check(H5DSattach_scale(dataset, dimensions[axis].scale, axis));
 }
 
@@ -125,15 +130,21 @@ void write_caption(hid_t object, const Caption& caption, hdf5::Length length) {
 void add_dimensions(const Stored& result) {
   std::vector<Dimension> dimensions =
       std::visit([&](const auto& options) { return dimensions_of(result, options); }, result.workload);
-  if (dimensions.size() < result.shape.size()) {
-    dimensions.push_back(bare_dimension(result.group, "component", result.shape.back()));
+  const bool has_quantiles = has_quantile_axis(result.workload);
+  if (dimensions.size() + (has_quantiles ? 1 : 0) < result.shape.size())
+    dimensions.push_back(bare_dimension(result.group, "component", result.shape[dimensions.size()]));
+  if (has_quantiles) {
+    dimensions.push_back(
+        {hdf5::write_all(result.group, "q", fractions_of(std::get<HistogramOptions>(result.workload))), "q"});
+    check(H5DSset_scale(dimensions.back().scale, "q"));
   }
   if (!result.series.empty()) dimensions.insert(dimensions.begin(), step_dimension(result));
   write_caption(result.values, caption_of(result.spec));
   attach(result.values, dimensions);
   add_nxdata(result, dimensions);
-  if (hdf5::exists(result.group, "sum_weights_squared"))
-    attach(hdf5::open(result.group, "sum_weights_squared"), dimensions);
+  for (const char* name : {"sum_weights_squared", "counts"}) {
+    if (hdf5::exists(result.group, name)) attach(hdf5::open(result.group, name), dimensions);
+  }
   if (hdf5::exists(result.group, "previous")) {
     const Handle previous = hdf5::open(result.group, "previous");
     dimensions[0] = bare_dimension(result.group, "row", hdf5::shape_of(previous)[0]);

@@ -1,5 +1,9 @@
 // A histogram in the HDF5 layout of UHI, which boost-histogram and hist read.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <numeric>
+#include <scatter/accumulator.hpp>
 
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
@@ -20,9 +24,20 @@ void add_metadata(hid_t group, const Caption& caption) {
   if (!caption.unit.empty()) write_attribute(metadata, "unit", caption.unit);
 }
 
+void mark_as_categories(hid_t group) {
+  write_attribute(group, "type", "category_int");
+  hdf5::write_flag(group, "flow", false);
+}
+
 void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
   const auto& options = std::get<HistogramOptions>(histogram.workload);
   const Axis& axis = options.axes[which];
+  add_metadata(group, caption_of(histogram.spec, which));
+  if (axis.categories) {
+    mark_as_categories(group);
+    create_alias(group, "categories", hdf5::open(histogram.group, bins_name(axis, which)));
+    return;
+  }
   if (axis.edges.empty() && axis.scale == Scale::linear) {
     write_attribute(group, "type", "regular");
     write_attribute(group, "lower", axis.range[0]);
@@ -30,19 +45,28 @@ void add_axis(const Stored& histogram, std::size_t which, hid_t group) {
     write_attribute(group, "bins", axis.bins);
   } else {
     write_attribute(group, "type", "variable");
-    create_alias(group, "edges", hdf5::open(histogram.group, fmt::format("edges_{}", which)));
+    create_alias(group, "edges", hdf5::open(histogram.group, bins_name(axis, which)));
   }
   hdf5::write_flag(group, "underflow", options.flow);
   hdf5::write_flag(group, "overflow", options.flow);
   hdf5::write_flag(group, "circular", false);
-  add_metadata(group, caption_of(histogram.spec, which));
 }
 
-void add_step_axis(const Stored& histogram, hid_t group) {
-  write_attribute(group, "type", "category_int");
-  hdf5::write_flag(group, "flow", false);
-  hdf5::write_all(group, "categories", step_numbers(histogram.series));
-  add_metadata(group, {"step"});
+void add_numbered_axis(hid_t group, const std::vector<i64>& numbers, const std::string& label) {
+  mark_as_categories(group);
+  hdf5::write_all(group, "categories", numbers);
+  add_metadata(group, {label});
+}
+
+/// An axis of components or of quantiles, numbered from 0.
+void add_last_axis(const Stored& histogram, std::size_t which, hid_t group) {
+  std::vector<i64> numbers(static_cast<std::size_t>(histogram.shape[which]));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const bool is_q = has_quantile_axis(histogram.workload) && which + 1 == histogram.shape.size();
+  add_numbered_axis(
+      group, numbers,
+      is_q ? fmt::format("q = {}", fmt::join(fractions_of(std::get<HistogramOptions>(histogram.workload)), ", "))
+           : "component");
 }
 
 /// `array` inside its flow bins.
@@ -85,13 +109,15 @@ void add_uhi(const Stored& histogram) {
   add_metadata(group, caption_of(histogram.spec));
 
   const std::size_t step_axes = histogram.series.empty() ? 0 : 1;
-  std::vector<hobj_ref_t> references(step_axes + options.axes.size());
+  std::vector<hobj_ref_t> references(step_axes + histogram.shape.size());
   for (std::size_t axis = 0; axis < references.size(); ++axis) {
     const std::string path = fmt::format("ref_axes/axis_{}", axis);
     if (axis < step_axes)
-      add_step_axis(histogram, hdf5::create_group(group, path));
-    else
+      add_numbered_axis(hdf5::create_group(group, path), step_numbers(histogram.series), "step");
+    else if (axis - step_axes < options.axes.size())
       add_axis(histogram, axis - step_axes, hdf5::create_group(group, path));
+    else
+      add_last_axis(histogram, axis - step_axes, hdf5::create_group(group, path));
     hdf5::check(H5Rcreate(&references[axis], group, path.c_str(), H5R_OBJECT, -1));
   }
   const i64 axes = std::ssize(references);
@@ -105,7 +131,7 @@ void add_uhi(const Stored& histogram) {
   };
   add_array("values", "values");
   if (options.statistic || options.normalize != Normalize::none) {
-    write_attribute(storage, "type", "double");
+    write_attribute(storage, "type", is_float(dtype_of(histogram.workload)) ? "double" : "int");
   } else {
     write_attribute(storage, "type", options.weighted ? "weighted" : "int");
     if (options.weighted) add_array("sum_weights_squared", "variances");

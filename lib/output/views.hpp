@@ -43,6 +43,18 @@ inline double spacing_of(const GridAxis& axis) { return (axis.upper - axis.lower
 /// Where a grid's points lie in their cells, in cells.
 inline double offset_of(Centering centering) { return centering == Centering::cell ? 0.5 : 0.0; }
 
+/// The dataset, in a result's group, that says what the bins of an axis are.
+inline std::string bins_name(const Axis& axis, std::size_t number) {
+  return (axis.categories ? "categories_" : "edges_") + std::to_string(number);
+}
+
+/// Whether a list of `q` has added a last axis.
+inline bool has_quantile_axis(const Workload& workload) {
+  const auto* histogram = std::get_if<HistogramOptions>(&workload);
+  return histogram != nullptr && histogram->statistic == Statistic::quantile &&
+         !std::holds_alternative<double>(histogram->q);
+}
+
 /// The dataset, in a result's group, of one face of the flow bins of `array`.
 inline std::string face_path(const std::string& array, std::size_t face) {
   return "flow/" + array + (face % 2 == 0 ? "_below_" : "_above_") + std::to_string(face / 2);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "hdf5/dataset.hpp"
 #include "output/views.hpp"
 
@@ -39,6 +41,7 @@ Handle create_virtual(hid_t parent, const std::string& name, const std::vector<i
 
 Handle create_alias(hid_t parent, const std::string& name, const Handle& source) {
   const std::vector<i64> shape = hdf5::shape_of(source);
+  if (std::ranges::count(shape, 0) > 0) return hdf5::create_dataset(parent, name, Handle(H5Dget_type(source)), shape);
   const Block whole{std::vector<i64>(shape.size()), shape};
   return create_virtual(parent, name, shape, {{source, whole, whole}});
 }

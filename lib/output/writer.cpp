@@ -36,6 +36,15 @@ void in_blocks(hid_t dataset, i64 steps, const Visit& visit) {
   });
 }
 
+void write_bins(hid_t group, std::size_t number, const Axis& axis) {
+  const std::string name = output::bins_name(axis, number);
+  if (!axis.categories) return hdf5::write_all(group, name, edges_of(axis)).close();
+  const hid_t type = hdf5::native(axis.categories->type());
+  Handle dataset = hdf5::create_dataset(group, name, type, {axis.categories->size()});
+  hdf5::write_rows(dataset, type, 0, axis.categories->size(), axis.categories->words().data());
+  dataset.close();
+}
+
 /// A dataset that is being filled.
 struct OpenArray {
   Handle dataset;
@@ -123,7 +132,10 @@ void OutputWriter::write(std::size_t result, Field field, const Array& slab, std
   if (slab.shape.empty()) return;
   const bool is_flow = field == Field::flow || field == Field::flow_weights_squared;
   std::string name = field == Field::values || field == Field::flow ? "values" : "sum_weights_squared";
+  if (field == Field::bin_counts) name = "counts";
   hdf5::Shape shape = state_->results.at(result).shape;
+  // Only values have axes of components and quantiles.
+  if (field != Field::values) shape.resize(std::get<HistogramOptions>(state_->results[result].workload).axes.size());
   if (is_flow) name = output::face_path(name, face), shape = output::face_shape(shape, face);
   state_->array(result, name, slab.type, shape);
   if (slab.size() == 0) return;
@@ -165,6 +177,7 @@ void OutputWriter::restore_steps(std::size_t result, hid_t group) {
 void OutputWriter::write(std::size_t result, const Result& arrays) {
   write(result, Field::values, arrays.values);
   write(result, Field::sum_weights_squared, arrays.sum_weights_squared);
+  write(result, Field::bin_counts, arrays.bin_counts);
   for (std::size_t face = 0; face < arrays.flow.size(); ++face) write(result, Field::flow, arrays.flow[face], face);
   for (std::size_t face = 0; face < arrays.flow_weights_squared.size(); ++face) {
     write(result, Field::flow_weights_squared, arrays.flow_weights_squared[face], face);
@@ -181,11 +194,16 @@ void OutputWriter::write_previous(std::size_t result, const Array& rows, i64 fir
 std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 rows_resumed,
                                  const std::optional<Comparison>& comparison) {
   const OpenResult& open = state_->results.at(result);
-  if (const auto* scatter = std::get_if<ScatterOptions>(&open.workload)) {
-    // These may have no cells, and then nothing has made them.
-    write(result, Field::values, {.type = scatter->dtype, .shape = {0}});
-    if (scatter->previous) state_->previous(result, counts.rows);
+  const auto* histogram = std::get_if<HistogramOptions>(&open.workload);
+  // Nothing has made the arrays that have no cells.
+  if (cells_of(open.shape) == 0) {
+    write(result, Field::values, {.type = dtype_of(open.workload), .shape = {0}});
+    if (histogram != nullptr && histogram->weighted) write(result, Field::sum_weights_squared, {.shape = {0}});
+    if (histogram != nullptr && histogram->statistic)
+      write(result, Field::bin_counts, {.type = Type::int64, .shape = {0}});
   }
+  if (const auto* scatter = std::get_if<ScatterOptions>(&open.workload); scatter != nullptr && scatter->previous)
+    state_->previous(result, counts.rows);
   state_->close_arrays(result);
 
   const hid_t file = state_->file.id();
@@ -200,10 +218,8 @@ std::string OutputWriter::finish(std::size_t result, const Counts& counts, i64 r
   hdf5::write_attribute(group, "total", open.overview.total().as<double>());
   if (comparison) write_comparison(group, *comparison);
 
-  if (const auto* histogram = std::get_if<HistogramOptions>(&open.workload)) {
-    for (std::size_t axis = 0; axis < histogram->axes.size(); ++axis) {
-      hdf5::write_all(group, fmt::format("edges_{}", axis), edges_of(histogram->axes[axis])).close();
-    }
+  if (histogram != nullptr) {
+    for (std::size_t axis = 0; axis < histogram->axes.size(); ++axis) write_bins(group, axis, histogram->axes[axis]);
     output::add_uhi(stored);
   }
   if (std::holds_alternative<DepositOptions>(open.workload)) output::add_openpmd(stored);

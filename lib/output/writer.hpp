@@ -22,7 +22,7 @@ struct Provenance {
 };
 
 /// The arrays of a `Result`.
-enum class Field : std::uint8_t { values, sum_weights_squared, flow, flow_weights_squared };
+enum class Field : std::uint8_t { values, sum_weights_squared, flow, flow_weights_squared, bin_counts };
 
 /// All arrays are in host memory, and `result` is a position in `job.results`. Nothing appears at the
 /// output's path before `commit`. Under MPI one rank writes.

@@ -51,7 +51,7 @@ void Canvas::line(double x1, double y1, double x2, double y2, const char* colour
 void Canvas::axis(const Box& box, Side side, const Ruler& ruler, const std::string& title) {
   const double outwards = side == Side::left ? -1 : 1;
   const double wall = side == Side::left ? box.left : box.right();
-  for (const Tick& tick : ruler.ticks()) {
+  for (const Tick& tick : ruler.ticks(side == Side::bottom ? static_cast<int>(box.width / kLetterWidth) : 0)) {
     const double length = tick.label.empty() ? 2.5 : 5;
     const double x = box.x(ruler.fraction(tick.value)), y = box.y(ruler.fraction(tick.value));
     if (side == Side::bottom) {

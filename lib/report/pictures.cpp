@@ -37,13 +37,32 @@ std::vector<View> views_of(const Subject& subject) {
   return views;
 }
 
-/// Each view of each component.
-std::vector<Projection> plan_projections(const Shape& shape, const Subject& subject, i64 components) {
+/// The positions of the least fraction, of the one nearest to the median, and of the greatest.
+std::array<i64, 3> band_of(const std::vector<double>& q) {
+  const auto middle = std::ranges::min_element(q, {}, [](double fraction) { return std::abs(fraction - 0.5); });
+  return {std::ranges::min_element(q) - q.begin(), middle - q.begin(), std::ranges::max_element(q) - q.begin()};
+}
+
+/// The first components of a cell's numbers, each with the three quantiles of its band if there are quantiles.
+std::vector<i64> shown_numbers(const Subject& subject, i64 components) {
+  std::vector<i64> shown;
+  for (i64 component = 0; component < std::min(components, kMostComponents); ++component) {
+    if (subject.q.size() < 2) shown.push_back(component);
+    for (std::size_t k = 0; k < 3 && subject.q.size() >= 2; ++k)
+      shown.push_back(component * std::ssize(subject.q) + band_of(subject.q).at(k));
+  }
+  // Maps show each quantile once.
+  if (subject.axes.size() > 1) shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
+  return shown;
+}
+
+/// Each view of each of a cell's numbers.
+std::vector<Projection> plan_projections(const Shape& shape, const Subject& subject, const std::vector<i64>& shown) {
   const std::vector<View> views = views_of(subject);
-  const i64 pictures = std::ssize(views) * components;
+  const i64 pictures = std::ssize(views) * std::ssize(shown);
   const i64 most_pixels = subject.axes.size() == 1 ? kMostSteps : pictures == 1 ? 512 : pictures <= 4 ? 360 : 180;
   std::vector<Projection> projections;
-  for (i64 component = 0; component < components; ++component) {
+  for (const i64 component : shown) {
     for (const View& view : views) {
       Projection& projection = projections.emplace_back(Projection{.component = component, .frame = view.frame});
       for (const std::size_t axis : view.axes)
@@ -73,7 +92,8 @@ PlotAxis plot_axis(const SubjectAxis& subject, const KeptAxis& kept) {
   axis.ruler = {.low = axis.edges.front(),
                 .high = axis.edges.back(),
                 .kind = subject.log ? Ruler::Kind::log : Ruler::Kind::linear,
-                .whole = subject.whole};
+                .whole = subject.whole,
+                .category = subject.category};
   return axis;
 }
 
@@ -117,19 +137,19 @@ std::string view_title(const Subject& subject, const Projection& projection) {
          (hidden.size() == 1 ? hidden[0] : "the other axes");
 }
 
-std::string caption_of(const std::vector<Projection>& projections, const Shape& shape, std::size_t axes,
-                       const Tally& all) {
+std::string caption_of(const std::vector<Projection>& projections, const Shape& shape, std::size_t axes, i64 components,
+                       bool has_band, const Tally& all) {
   i64 step = 1;
   for (const Projection& projection : projections) {
     for (const KeptAxis& kept : projection.kept) step = std::max(step, kept.step);
   }
   std::string caption;
   if (step > 1 && axes == 1)
-    caption += fmt::format("Each step is the mean of {} cells, and the band is their range. ", step);
+    caption +=
+        fmt::format("Each step is the mean of {} cells{}. ", step, has_band ? "" : ", and the band is their range");
   if (step > 1 && axes > 1) caption += fmt::format("Each pixel is the mean of up to {} cells a side. ", step);
-  if (shape.size() > axes && shape.back() > kMostComponents) {
-    caption += fmt::format("These are the first {} of {} components. ", kMostComponents, shape.back());
-  }
+  if (components > kMostComponents)
+    caption += fmt::format("These are the first {} of {} components. ", kMostComponents, components);
   if (all.count < static_cast<double>(cells_of(shape)))
     caption += "NaN and infinite cells are left out; grey means no finite value. ";
   if (all.least == 0 && all.greatest == 0) caption += "Every finite cell is zero. ";
@@ -144,18 +164,31 @@ Pictures draw_result(hid_t group, const ResultSpec& spec) {
   if (cells_of(shape) == 0) return {.caption = "The result has no cells."};
   const Subject subject = subject_of(group, spec);
   const std::size_t axes = subject.axes.size();
-  const bool has_components = shape.size() > axes;
-  auto projections = plan_projections(shape, subject, has_components ? std::min(shape.back(), kMostComponents) : 1);
+  const bool has_components = shape.size() > axes + (subject.q.empty() ? 0 : 1),
+             has_band = axes == 1 && subject.q.size() > 1;
+  const i64 components = has_components ? shape[axes] : 1, quantiles = std::max<i64>(std::ssize(subject.q), 1);
+  auto projections = plan_projections(shape, subject, shown_numbers(subject, components));
 
   Pictures pictures{.in_threes = subject.steps.empty() ? axes == 3 : axes > 2,
                     .all_cells = project(values, axes, projections)};
-  pictures.caption = caption_of(projections, shape, axes, pictures.all_cells);
+  pictures.caption = caption_of(projections, shape, axes, components, has_band, pictures.all_cells);
+  if (has_band) {
+    const auto q = [&](std::size_t k) { return subject.q[static_cast<std::size_t>(band_of(subject.q).at(k))]; };
+    pictures.caption += fmt::format("The line is the {} quantile, and the band runs from {} to {}. ", q(1), q(0), q(2));
+  }
   bool has_empty = false;
-  for (const Projection& projection : projections) {
+  for (std::size_t k = has_band ? 1 : 0; k < projections.size(); k += has_band ? 3 : 1) {
+    const Projection& projection = projections[k];
     Plot plot = plot_of(subject, projection);
+    if (has_band) {
+      plot.least = plot_of(subject, projections[k - 1]).values;
+      plot.greatest = plot_of(subject, projections[k + 1]).values;
+    }
     has_empty = has_empty || (plot.marks_empty && std::ranges::count(plot.values, 0.0) > 0);
-    plot.title =
-        spec.name + (has_components ? fmt::format("[{}]", projection.component) : "") + view_title(subject, projection);
+    plot.title = spec.name + (has_components ? fmt::format("[{}]", projection.component / quantiles) : "");
+    if (!subject.q.empty() && !has_band)
+      plot.title += fmt::format(", q = {}", subject.q[static_cast<std::size_t>(projection.component % quantiles)]);
+    plot.title += view_title(subject, projection);
     pictures.svg += axes == 1 ? step_plot(plot)
                               : heat_map(plot, ruler_for(plot.values),
                                          projections.size() == 1 ? 512

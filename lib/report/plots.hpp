@@ -23,7 +23,7 @@ struct Plot {
   std::vector<PlotAxis> axes{};
   /// Row-major over the axes; NaN where there is no finite value.
   std::vector<double> values{};
-  /// The range of the cells behind each value, if there are several.
+  /// A band around each value: two quantiles, or the range of several cells.
   std::vector<double> least{}, greatest{};
   /// The standard error of each value, if it is known.
   std::vector<double> errors{};

@@ -51,7 +51,7 @@ void add_line(Projection& picture, const Line& line, const Tally& whole) {
 
 Tally project(hid_t dataset, std::size_t axes, std::vector<Projection>& projections) {
   const Shape shape = hdf5::shape_of(dataset);
-  const i64 components = shape.size() > axes ? shape.back() : 1;
+  const i64 components = cells_of({shape.begin() + static_cast<i64>(axes), shape.end()});
   for (Projection& picture : projections) {
     i64 pixels = 1;
     for (const KeptAxis& kept : picture.kept) pixels *= kept.pixels();

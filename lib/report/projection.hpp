@@ -43,8 +43,8 @@ struct Projection {
   std::vector<Tally> pixels{};
 };
 
-/// Fills the projections in one pass over `dataset`, whose axis after the first `axes`, if it has one,
-/// is the component. Returns the tally of all cells.
+/// Fills the projections in one pass over `dataset`, whose axes after the first `axes` together number the
+/// components. Returns the tally of all cells.
 Tally project(hid_t dataset, std::size_t axes, std::vector<Projection>& projections);
 
 }  // namespace scatter::report

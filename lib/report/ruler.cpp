@@ -66,6 +66,21 @@ void add_decades(std::vector<Tick>& ticks, double low, double high, int most, do
   }
 }
 
+/// Every category, or every few so that the labels do not collide.
+std::vector<Tick> category_ticks(const Ruler& ruler, int letters) {
+  constexpr long long kMostLines = 16;
+  const auto count = std::llround(ruler.high - ruler.low);
+  std::size_t longest = 1;
+  for (long long part = 0; part <= 64; ++part)
+    longest = std::max(longest, ruler.category((count - 1) * part / 64).size());
+  const long long most = letters > 0 ? std::max(letters / static_cast<long long>(longest + 2), 1LL) : kMostLines;
+  const long long stride = (count + most - 1) / most;
+  std::vector<Tick> ticks;
+  for (long long bin = stride / 2; bin < count; bin += stride)
+    ticks.push_back({static_cast<double>(bin), typeset(ruler.category(bin))});
+  return ticks;
+}
+
 double warp(const Ruler& ruler, double value) {
   if (ruler.kind == Kind::log) return std::log(value);
   if (ruler.kind == Kind::signed_log) return std::asinh(value / ruler.knee);
@@ -82,7 +97,8 @@ double Ruler::fraction(double value) const {
   return std::isfinite(part) ? part : 0;
 }
 
-std::vector<Tick> Ruler::ticks() const {
+std::vector<Tick> Ruler::ticks(int letters) const {
+  if (category) return category_ticks(*this, letters);
   if (kind == Kind::linear || (kind == Kind::log && high < 5 * low)) return linear_ticks(*this);
   std::vector<Tick> ticks;
   if (kind == Kind::log) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,13 @@ struct Ruler {
   double knee = 1;
   /// Whether only whole numbers get ticks.
   bool whole = false;
+  /// If set, the whole numbers are positions of categories, which this names.
+  std::function<std::string(long long)> category{};
 
   /// 0 at `low` and 1 at `high`, and no further.
   [[nodiscard]] double fraction(double value) const;
-  [[nodiscard]] std::vector<Tick> ticks() const;
+  /// `letters` fit side by side along it; 0 if its labels lie above each other.
+  [[nodiscard]] std::vector<Tick> ticks(int letters = 0) const;
 };
 
 /// A ruler over the finite `values`, logarithmic if a few of them dwarf the rest.

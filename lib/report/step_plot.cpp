@@ -10,6 +10,8 @@
 namespace scatter::report {
 namespace {
 
+constexpr std::size_t kMostBars = 128;
+
 Ruler upright_ruler(const Plot& plot) {
   std::vector<double> all = plot.values;
   for (const auto* band : {&plot.least, &plot.greatest}) all.insert(all.end(), band->begin(), band->end());
@@ -49,16 +51,19 @@ std::string step_plot(const Plot& plot) {
     const bool is_zero = plot.values[step] == 0 && (plot.least.empty() || plot.least[step] == 0);
     return std::isfinite(plot.values[step]) && !(plot.marks_empty && is_zero);
   };
+  // Categories are no neighbours, so each stands apart while there is room.
+  const bool are_apart = across.ruler.category && plot.values.size() <= kMostBars;
   std::string curve, shade, bars;
   for (std::size_t step = 0; step < plot.values.size(); ++step) {
-    const double left = box.x(across.ruler.fraction(across.edges[step]));
-    const double right = box.x(across.ruler.fraction(across.edges[step + 1]));
+    const double gap = are_apart ? 0.12 : 0;
+    const double left = box.x(across.ruler.fraction(across.edges[step] + gap));
+    const double right = box.x(across.ruler.fraction(across.edges[step + 1] - gap));
     if (!is_drawn(step)) {
       canvas.fill({left, box.bottom() - 8, right - left, 8}, plot.values[step] == 0 ? kEmpty : kMissing);
       continue;
     }
     const double y = box.y(up.fraction(plot.values[step]));
-    const bool joined = step > 0 && is_drawn(step - 1);
+    const bool joined = !are_apart && step > 0 && is_drawn(step - 1);
     curve += joined ? fmt::format("V{:.1f}H{:.1f}", y, right) : fmt::format("M{:.1f} {:.1f}H{:.1f}", left, y, right);
     if (!plot.errors.empty()) {
       bars += fmt::format("M{:.1f} {:.1f}V{:.1f}", (left + right) / 2,
@@ -70,7 +75,7 @@ std::string step_plot(const Plot& plot) {
         fmt::format("M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}z", left, box.y(up.fraction(band ? plot.least[step] : 0)),
                     right, band ? box.y(up.fraction(plot.greatest[step])) : y);
   }
-  canvas.add(fmt::format(R"(<path d="{}" fill="{}" fill-opacity="0.16"/>)", shade, kAccent));
+  canvas.add(fmt::format(R"(<path d="{}" fill="{}" fill-opacity="{}"/>)", shade, kAccent, are_apart ? 0.35 : 0.16));
   canvas.outline(box);
   canvas.add(fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="1.6" stroke-linejoin="round"/>)", curve,
                          kAccent));

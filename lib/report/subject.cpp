@@ -16,6 +16,8 @@ namespace {
 
 std::string label_of(const ColumnSpec& column) { return column.constant ? number_text(*column.constant) : column.text; }
 
+double edge_around_whole(i64 cell) { return static_cast<double>(cell) - 0.5; }
+
 /// The file has the units, and the names of axes, that the input stated.
 std::string axis_title(hid_t coordinates, const ResultSpec& spec, std::size_t axis) {
   const Caption caption = caption_of(spec, axis);
@@ -37,12 +39,11 @@ SubjectAxis step_axis(hid_t group) {
     return {output::title_of({name, hdf5::find_string(hdf5::open(group, name), "units").value_or("")}),
             [edges](i64 step) { return edges.at(static_cast<std::size_t>(step)); }, false, name == std::string("step")};
   }
-  return {"position among the steps", [](i64 step) { return static_cast<double>(step) - 0.5; }, false, true};
+  return {"position among the steps", edge_around_whole, false, true};
 }
 
 Subject subject_of_kind(hid_t /*group*/, const ResultSpec& spec, const ScatterSpec& scatter) {
-  const auto edge = [](i64 slot) { return static_cast<double>(slot) - 0.5; };
-  return {.axes = {{.title = label_of(spec.keys.at(0)), .edge = edge, .whole = true}},
+  return {.axes = {{.title = label_of(spec.keys.at(0)), .edge = edge_around_whole, .whole = true}},
           .quantity = (scatter.op == Op::add ? "sum" : name_of(scatter.op)) + " of " + label_of(spec.values),
           .zero_is_empty = scatter.op == Op::add && !spec.initial.present()};
 }
@@ -54,22 +55,51 @@ std::vector<double> errors_of(hid_t group, bool is_density) {
   if (shape.size() != 1 || shape[0] > kMostSteps || (is_density && !hdf5::has_attribute(group, "weight_kept")))
     return {};
   std::vector<double> errors = hdf5::read_all<double>(squares);
-  const std::vector<double> edges = hdf5::read_all<double>(hdf5::open(group, "edges_0"));
+  const std::vector<double> edges =
+      hdf5::exists(group, "edges_0") ? hdf5::read_all<double>(hdf5::open(group, "edges_0")) : std::vector<double>();
   const double total = is_density ? std::abs(hdf5::read_number(group, "weight_kept").as<double>()) : 0;
   for (std::size_t bin = 0; bin < errors.size(); ++bin)
-    errors[bin] = std::sqrt(errors[bin]) / (is_density ? (edges.at(bin + 1) - edges[bin]) * total : 1);
+    errors[bin] =
+        std::sqrt(errors[bin]) / (is_density ? (edges.empty() ? 1 : edges.at(bin + 1) - edges[bin]) * total : 1);
   return errors;
+}
+
+SubjectAxis category_axis(hid_t group, const ResultSpec& spec, std::size_t axis) {
+  const hdf5::Handle ids = hdf5::open(group, "categories_" + std::to_string(axis));
+  const Type type = hdf5::lossless_type(hdf5::Handle(H5Dget_type(ids))).value_or(Type::int64);
+  const auto id = [ids, type](long long bin) {
+    i64 word = 0;
+    hdf5::read_rows(ids, hdf5::native(type == Type::uint64 ? type : Type::int64), bin, 1, &word);
+    return type == Type::uint64 ? std::to_string(static_cast<u64>(word)) : std::to_string(word);
+  };
+  return {.title = axis_title(ids, spec, axis), .edge = edge_around_whole, .whole = true, .category = id};
+}
+
+std::string statistic_text(const ResultSpec& spec, const HistogramSpec& histogram, Statistic statistic) {
+  const std::string values = label_of(spec.values);
+  if (picks_a_row(statistic)) {
+    return (histogram.pick ? label_of(spec.operand) + " at" : "row of") +
+           (statistic == Statistic::argmin ? " the least " : " the greatest ") + values;
+  }
+  const auto* q = std::get_if<double>(&histogram.q);
+  return (statistic == Statistic::quantile && q != nullptr ? number_text(*q) + " " : "") + name_of(statistic) + " of " +
+         values;
 }
 
 Subject subject_of_kind(hid_t group, const ResultSpec& spec, const HistogramSpec& histogram) {
   Subject subject{.quantity = hdf5::exists(group, "sum_weights_squared") ? "sum of weights" : "count"};
-  if (histogram.statistic) subject.quantity = name_of(*histogram.statistic) + " of " + label_of(spec.values);
+  if (histogram.statistic) subject.quantity = statistic_text(spec, histogram, *histogram.statistic);
+  if (hdf5::exists(group, "q")) subject.q = hdf5::read_all<double>(hdf5::open(group, "q"));
   if (histogram.normalize == Normalize::density) subject.quantity = "density";
   subject.zero_is_empty = histogram.statistic.value_or(Statistic::sum) == Statistic::sum;
   subject.additive = subject.zero_is_empty && histogram.normalize == Normalize::none;
   if (!histogram.statistic && hdf5::exists(group, "sum_weights_squared"))
     subject.errors = errors_of(group, histogram.normalize == Normalize::density);
   for (std::size_t axis = 0; axis < histogram.axes.size(); ++axis) {
+    if (histogram.axes[axis].is_categorical()) {
+      subject.axes.push_back(category_axis(group, spec, axis));
+      continue;
+    }
     const hdf5::Handle edges = hdf5::open(group, "edges_" + std::to_string(axis));
     const auto edge = [edges](i64 bin) {
       double value = 0;

@@ -19,10 +19,12 @@ struct SubjectAxis {
   std::function<double(i64)> edge;
   bool log = false;
   bool whole = false;
+  /// The id of each cell, on an axis of categories.
+  std::function<std::string(long long)> category{};
 };
 
 struct Subject {
-  /// Without the axis of components.
+  /// Without the axes of components and quantiles.
   std::vector<SubjectAxis> axes{};
   std::string quantity{};
   /// Whether a projection is a sum. If not, it is the mean of the finite cells.
@@ -36,6 +38,8 @@ struct Subject {
   bool to_scale = false;
   /// The numbers of the steps of a series, whose axis then comes first.
   std::vector<i64> steps{};
+  /// The fractions along a last axis of quantiles, if there is one.
+  std::vector<double> q{};
 };
 
 /// `group` is the result's in the output file, and must stay open.

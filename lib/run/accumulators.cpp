@@ -88,6 +88,7 @@ void Accumulators::finish(std::size_t result, std::optional<OutputWriter>& write
         };
         send_array(Field::values, 0, arrays.values);
         send_array(Field::sum_weights_squared, 0, arrays.sum_weights_squared);
+        send_array(Field::bin_counts, 0, arrays.bin_counts);
         for (std::size_t face = 0; face < arrays.flow.size(); ++face) send_array(Field::flow, face, arrays.flow[face]);
         for (std::size_t face = 0; face < arrays.flow_weights_squared.size(); ++face) {
           send_array(Field::flow_weights_squared, face, arrays.flow_weights_squared[face]);

@@ -16,7 +16,8 @@ Feeder::Feeder(const RunPlan& plan, const World& world, Input& input, Accumulato
       input_(input),
       accumulators_(accumulators),
       previous_(std::move(previous)),
-      router_(world) {}
+      router_(world),
+      wanted_(plan.results.size(), true) {}
 
 void Feeder::start() {
   for (std::size_t k = 0; k < plan_.results.size(); ++k) {
@@ -50,17 +51,30 @@ void Feeder::wait() {
   }
 }
 
+bool Feeder::next_pass() {
+  wait();
+  for (std::size_t k = 0; k < plan_.results.size(); ++k) {
+    bool again = false;
+    if (wanted_[k]) naming_result(plan_.job.results[k], [&] { again = accumulators_[k].next_pass(); });
+    wanted_[k] = world_.combined(again ? 1 : 0, Combine::max) == 1;
+  }
+  return std::ranges::count(wanted_, true) > 0;
+}
+
 void Feeder::feed(const Chunk& chunk) {
   // A CPU works on the reader's own buffers, and a bad row's message quotes from them.
   if (!runs_on_gpu()) wait();
+  const std::vector<Segment::Use>& uses = input_.segments()[chunk.segment].uses;
+  const bool is_wanted =
+      chunk.count > 0 && std::ranges::any_of(uses, [&](const Segment::Use& use) { return wanted_[use.result]; });
   const std::vector<Rows> on_host =
-      chunk.count > 0 ? input_.read(chunk.segment, chunk.first, chunk.count) : std::vector<Rows>();
+      is_wanted ? input_.read(chunk.segment, chunk.first, chunk.count) : std::vector<Rows>();
   const std::vector<Rows> uploaded = uploader_.upload(on_host);
   wait();
   submitted_chunk_ = chunk;
 
-  const std::vector<Segment::Use>& uses = input_.segments()[chunk.segment].uses;
   for (std::size_t k = 0; k < plan_.results.size(); ++k) {
+    if (!wanted_[k]) continue;
     const auto use = static_cast<std::size_t>(std::ranges::find(uses, k, &Segment::Use::result) - uses.begin());
     const bool has_rows = use < on_host.size();
     const bool wants_previous = plan_.results[k].wants_previous();

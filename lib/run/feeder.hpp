@@ -27,6 +27,10 @@ class Feeder {
   void feed(const Chunk& chunk);
   void wait();
 
+  /// Ends a pass over a step's rows. Returns whether some result needs them again, and then feeds only those.
+  /// Collective.
+  bool next_pass();
+
  private:
   /// Runs `work`, and names the file, dataset and row of a RowError.
   void naming_rows(const Chunk& chunk, std::size_t result, const std::function<void()>& work) const;
@@ -41,6 +45,8 @@ class Feeder {
   /// The results that were submitted `submitted_chunk_` and not yet waited for.
   std::vector<std::size_t> submitted_;
   Chunk submitted_chunk_;
+  /// Whether each result takes the rows of this pass.
+  std::vector<bool> wanted_;
 };
 
 }  // namespace scatter

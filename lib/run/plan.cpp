@@ -80,7 +80,7 @@ void note_segments(ResultPlan& result, std::size_t number, const std::vector<Seg
 struct Need {
   i64 buffers = 0;
   i64 accumulators = 0;
-  /// On a GPU: the results' copies in host memory, and the rows' in its own.
+  /// On a GPU: the results' copies and the values of quantiles in host memory, and the rows' in its own.
   i64 host_copies = 0, uploads = 0;
 
   [[nodiscard]] i64 on_host(const Resources& resources) const {
@@ -104,7 +104,7 @@ struct Need {
 Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
   Need need;
   const i64 chunk_bytes = capped_product(plan.chunk_rows, reading.bytes_per_row);
-  i64 in_transit = 0;
+  i64 in_transit = 0, kept_on_host = 0;
   for (ResultPlan& result : plan.results) {
     // At worst every rank's chunk goes to one owner.
     const int senders = result.settings.share.count;
@@ -114,13 +114,15 @@ Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
     const std::vector<i64> shape = shape_of(result.workload);
     i64 slice_bytes = 8;
     for (std::size_t axis = 1; axis < shape.size(); ++axis) slice_bytes *= shape[axis];
-    need.host_copies = std::max(need.host_copies, 2 * slice_bytes * ceil_div(shape[0], senders));
+    need.host_copies = std::max(need.host_copies, 3 * slice_bytes * ceil_div(shape[0], senders));
+    if (keeps_values(result.workload)) kept_on_host += result.bytes;
     if (!result.divided()) continue;
     // A stencil sends a row to four owners at most, and each copy has a 4-byte entry in a list.
     const i64 copies = std::holds_alternative<DepositOptions>(result.workload) ? std::min(4, senders) : 1;
     const i64 row_bytes = reading.bytes_per_row + 16 + (result.wants_previous() ? 2 * slice_bytes : 0);
     in_transit = std::max(in_transit, capped_product(plan.chunk_rows, row_bytes * (copies + senders)) + slice_bytes);
   }
+  need.host_copies += kept_on_host;
   need.buffers = chunk_bytes + reading.fixed_bytes + in_transit;
   need.uploads = 2 * chunk_bytes + in_transit;
 
@@ -154,11 +156,13 @@ Need need_of(RunPlan& plan, const Reading& reading, const World& world) {
 
 /// Lets each accumulator grow into the surplus, for values that span many decades.
 void share_out_surplus(RunPlan& plan, const Need& need, i64 surplus) {
-  if (runs_on_gpu() && plan.resources.gpu_bytes == 0) return;
   for (ResultPlan& result : plan.results) {
+    const bool is_on_host = runs_on_gpu() && keeps_values(result.workload);
+    if (runs_on_gpu() && plan.resources.gpu_bytes == 0 && !is_on_host) continue;
+    const i64 spare = is_on_host ? std::min(surplus, plan.resources.host.bytes - plan.bytes_needed) : surplus;
     const double by_size = static_cast<double>(result.bytes) / static_cast<double>(std::max<i64>(need.accumulators, 1));
     const double part = 0.9 * by_size + 0.1 / static_cast<double>(plan.results.size());
-    result.settings.memory = result.bytes + static_cast<i64>(part * static_cast<double>(surplus));
+    result.settings.memory = result.bytes + static_cast<i64>(part * static_cast<double>(spare));
   }
 }
 

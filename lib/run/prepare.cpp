@@ -27,8 +27,11 @@ void check_shardable(const Job& job, bool types_known) {
     }
     const auto* scatter = std::get_if<ScatterSpec>(&result.kind);
     if (const auto key = automatic_key(result); key && (types_known || result.initial.text.empty())) {
-      refuse(*key, "needs a value here, since a shard sees only some of the rows");
+      refuse(*key, fmt::format("needs {} here, since a shard sees only some of the rows",
+                               key->ends_with("categories") ? "a list" : "a value"));
     }
+    if (keeps_values(workload_of(result)))
+      refuse("statistic", "cannot give a median or a quantile, which needs all rows. MPI ranks can share the work");
     if (scatter == nullptr) continue;
     if (scatter->previous) refuse("previous", "cannot give `previous`, which depends on the rows of other shards");
     if ((types_known || !traits_of(scatter->op).rounds) && depends_on_order(workload_of(result))) {
@@ -51,6 +54,13 @@ RunPlan begin_plan(Job job, const RunOptions& options, const World& world) {
   }
   if (job.compare && world.size() > 1)
     throw job_error(job, "compare", "compares strategies in one process; start it without a launcher");
+  for (const ResultSpec& result : job.results) {
+    if (!job.checkpoint || !keeps_values(workload_of(result))) continue;
+    throw job_error(job, "checkpoint",
+                    fmt::format("cannot hold the values that the {} of result {} needs. Remove `checkpoint`, or give "
+                                "that result a job of its own",
+                                name_of(*std::get<HistogramSpec>(result.kind).statistic), result.name));
+  }
   const bool stores_state = options.shard || job.checkpoint;
   return {std::move(job), stores_state};
 }

@@ -1,5 +1,8 @@
 #include "run/run.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -96,7 +99,22 @@ class Run {
           return pause != kSaveAndStop;
         });
     feeder.wait();
+    if (is_complete && std::ranges::any_of(plan_.results, keeps_values, &ResultPlan::workload))
+      repeat_passes(span, feeder);
     return is_complete;
+  }
+
+  /// For quantiles whose values do not fit the memory.
+  void repeat_passes(const RowSpan& span, Feeder& feeder) {
+    for (int pass = 2; feeder.next_pass(); ++pass) {
+      Progress progress(fmt::format("pass {} for quantiles", pass), "rows", span.end - span.begin,
+                        options_.show_progress);
+      run_pass(prepared_.input.segments(), span, plan_, world_, [&](const Chunk& chunk, i64 position) {
+        feeder.feed(chunk);
+        progress.update(position - span.begin);
+        return true;
+      });
+    }
   }
 
   [[nodiscard]] Pause pause_wanted() const {

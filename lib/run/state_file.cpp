@@ -35,8 +35,11 @@ void write_input_facts(hid_t group, const ResultSpec& spec) {
   std::vector<std::string> units = spec.key_units;
   units.push_back(spec.value_unit);
   hdf5::write_attribute(group, "units", units);
-  if (const auto* histogram = std::get_if<HistogramSpec>(&spec.kind))
+  if (const auto* histogram = std::get_if<HistogramSpec>(&spec.kind)) {
     hdf5::write_attribute(group, "weighted", histogram->weighted ? 1 : 0);
+    if (histogram->pick)
+      hdf5::write_attribute(group, "pick", std::vector{histogram->pick->floats ? 1 : 0, histogram->pick->components});
+  }
   const auto* deposit = std::get_if<DepositSpec>(&spec.kind);
   if (deposit == nullptr) return;
   const auto& [axes, components, moment] = deposit->origin;
@@ -54,7 +57,13 @@ void read_input_facts(hid_t group, ResultSpec& spec) {
     spec.value_unit = spec.key_units.at(spec.key_units.size() - 1);
     spec.key_units.pop_back();
   }
-  if (auto* histogram = std::get_if<HistogramSpec>(&spec.kind)) histogram->weighted = count_of(group, "weighted") != 0;
+  if (auto* histogram = std::get_if<HistogramSpec>(&spec.kind)) {
+    histogram->weighted = count_of(group, "weighted") != 0;
+    if (histogram->pick) {
+      const std::vector<int> pick = hdf5::read_vector<int>(group, "pick");
+      histogram->pick = {pick.at(0) != 0, pick.at(1)};
+    }
+  }
   auto* deposit = std::get_if<DepositSpec>(&spec.kind);
   if (deposit == nullptr) return;
   deposit->dimensions = static_cast<int>(count_of(group, "dimensions"));

@@ -43,8 +43,11 @@ std::string losses(const Counts& counts, const ResultSpec& spec) {
                         percentage(static_cast<double>(counts.dropped()), static_cast<double>(counts.rows)), reasons);
   for (std::size_t axis = 0; axis < counts.below.size(); ++axis) {
     if (counts.below[axis] + counts.above[axis] + counts.nan[axis] == 0) continue;
-    text += fmt::format("  axis {} ({}): {} below, {} above, {} NaN\n", axis, printable(caption_of(spec, axis).label),
-                        grouped(counts.below[axis]), grouped(counts.above[axis]), grouped(counts.nan[axis]));
+    text += fmt::format("  axis {} ({}): ", axis, printable(caption_of(spec, axis).label));
+    text += std::get<HistogramSpec>(spec.kind).axes.at(axis).is_categorical()
+                ? grouped(counts.above[axis]) + " not listed\n"
+                : fmt::format("{} below, {} above, {} NaN\n", grouped(counts.below[axis]), grouped(counts.above[axis]),
+                              grouped(counts.nan[axis]));
   }
   if (counts.weight_lost != 0) {
     text += fmt::format("  weight lost through open boundaries: {}\n",

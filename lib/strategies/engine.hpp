@@ -18,8 +18,6 @@ struct Recipe {
   Op op = Op::add;
   Type type = Type::float64;
   bool previous = false;
-  /// Channels 0 to 2 are the sums of w v^p. `exact` replaces the last by the variance.
-  bool moments = false;
   /// A step of the op whose result does not fit `type` is an error.
   bool checks_overflow = false;
   /// As in Settings.
@@ -50,6 +48,8 @@ class Engine {
   virtual void start_from(const Batch& initial) = 0;
   /// `previous` gets one value for each row and channel, if the recipe asks for it.
   virtual void add(const Batch& rows, std::byte* previous) = 0;
+  /// Ends a pass over the rows, and tells whether the engine needs them again.
+  virtual bool next_pass() { return false; }
   /// The cells of the recipe's layout. The engine is then as after `reset`.
   virtual std::shared_ptr<std::byte> finish() = 0;
   virtual void reset() = 0;

@@ -1,6 +1,7 @@
 #include "strategies/key_sorter.hpp"
 
 #include <Kokkos_Sort.hpp>
+#include <array>
 #include <utility>
 
 namespace scatter {
@@ -32,7 +33,47 @@ void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int
   each_key("scatter::sort::move", [to](i64& place, u64 key) { to[place++] = key; });
 }
 
+/// Returns the least of the keys with `flip` applied, and a word with each bit in which any differs from the least.
+std::array<u64, 2> subtract_least(const Context& context, u64* keys, i64 count, u64 flip) {
+  const std::array<u64, 2> start{~u64{0}, 0};
+  Buffer buffer;
+  u64* const found = context.upload(buffer, "sort keys", start.data(), 2);
+  for_each_strip(
+      context, "scatter::sort::least", count, KOKKOS_LAMBDA(Strip strip) {
+        const u64 least = vectorised([key = keys + strip.first, n = strip.n, flip] {
+          u64 low = ~u64{0};
+          for (int i = 0; i < n; ++i) low = lesser(low, key[i] ^ flip);
+          return low;
+        });
+        if (least < relaxed_load(found)) Kokkos::atomic_fetch_min(found, least);
+      });
+  for_each_strip(
+      context, "scatter::sort::subtract", count, KOKKOS_LAMBDA(Strip strip) {
+        const u64 bits = vectorised([key = keys + strip.first, n = strip.n, flip, least = found[0]] {
+          u64 any = 0;
+          for (int i = 0; i < n; ++i) any |= key[i] = (key[i] ^ flip) - least;
+          return any;
+        });
+        if ((bits & ~relaxed_load(found + 1)) != 0) Kokkos::atomic_fetch_or(found + 1, bits);
+      });
+  const std::vector<u64> words = context.download(found, 2);
+  return {words[0], words[1]};
+}
+
+void add_least(const Context& context, const u64* from, u64* to, i64 count, u64 least, u64 flip) {
+  for_each_index(context, "scatter::sort::restore", count, KOKKOS_LAMBDA(i64 i) { to[i] = (from[i] + least) ^ flip; });
+}
+
 }  // namespace
+
+const i64* KeySorter::sort_integers(const Context& context, i64 count, bool is_unsigned) {
+  const u64 flip = is_unsigned ? 0 : u64{1} << 63;
+  const auto [least, bits] = subtract_least(context, keys_.data<u64>(), count, flip);
+  const int low_zeros = bits != 0 ? std::countr_zero(bits) : 0;
+  const u64* sorted = sort(context, count, low_zeros, static_cast<int>(std::bit_width(bits)) - low_zeros);
+  add_least(context, sorted, keys_.data<u64>(), count, least, flip);
+  return keys_.data<i64>();
+}
 
 const u64* KeySorter::sort(const Context& context, i64 count, int item_bits, int key_bits) {
   u64* keys = keys_.data<u64>();

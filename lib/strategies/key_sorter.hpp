@@ -1,4 +1,4 @@
-// A stable sort. Each key has the number of its item in its low bits, so no two are equal.
+// Sorts 64-bit keys. A key that has the number of its item in its low bits makes the sort stable.
 #pragma once
 
 #include <bit>
@@ -20,6 +20,9 @@ class KeySorter {
 
   /// Sorts by the `key_bits` above the `item_bits`.
   const u64* sort(const Context& context, i64 count, int item_bits, int key_bits);
+
+  /// Sorts keys that are int64 or uint64 as a whole, and may be equal. It is faster where they lie close together.
+  const i64* sort_integers(const Context& context, i64 count, bool is_unsigned);
 
  private:
   Buffer keys_, spare_;

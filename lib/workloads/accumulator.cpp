@@ -28,7 +28,7 @@ struct Accumulator::State {
     divide_memory(context, plan);
     for (Stage& stage : plan.stages) {
       stage.recipe.map = plan.map;
-      engines.push_back(entry_of(stage.strategy).make(context, stage.recipe));
+      engines.push_back(stage.make(context, stage.recipe));
     }
   }
 
@@ -36,6 +36,7 @@ struct Accumulator::State {
   [[nodiscard]] const Recipe& main_recipe() const { return plan.stages[plan.main_stage()].recipe; }
 
   void fit_values(Batch& rows) const {
+    if (plan.pick_components > 0) return is_float(plan.dtype) ? void() : require_integer_picks(rows);
     const Stage& last = plan.stages.back();
     require_fit(main_recipe().type, last.strategy == Strategy::exact && last.recipe.is_sum(), rows);
   }
@@ -47,10 +48,13 @@ struct Accumulator::State {
     check_columns(plan, rows, batch);
     fit_values(batch);
     batch.payload.negate = plan.negates;
+    batch.filter.checks_weights = plan.keeps_values && plan.takes_weights;
     batch.tally = {};
   }
 
   void count_batch() {
+    if (!wants_again.empty()) return;
+    batch.rows_before = totals.rows();
     totals.count_rows(batch.rows);
     if (plan.grid) totals.add_weights(*plan.grid, main_recipe().layout, batch);
     batch.tally = totals.tally();
@@ -66,7 +70,8 @@ struct Accumulator::State {
   /// The slots' first values, which an inexact variance is taken about.
   InPlaceEngine& pivots() {
     auto& engine = static_cast<InPlaceEngine&>(*engines[0]);
-    if (!std::exchange(has_pivots, true)) fill(context, engine.cells<double>(), plan.range.owned, kNoPivot);
+    if (!std::exchange(has_pivots, true))
+      fill(context, engine.cells<double>(), plan.stages[0].recipe.layout.cells(), kNoPivot);
     return engine;
   }
 
@@ -76,10 +81,11 @@ struct Accumulator::State {
     for (std::size_t s = 0; s < engines.size(); ++s) {
       const Recipe& recipe = plan.stages[s].recipe;
       if (recipe.previous) previous = blank_previous(recipe);
-      if (batch.rows == 0) continue;
+      if (batch.rows == 0 || (!wants_again.empty() && !wants_again[s])) continue;
       if (plan.pivots) {
         batch.payload.operand = s == 0 ? Column(kNoPivot) : Column();
         batch.payload.pivots = pivots().cells<double>();
+        batch.payload.pivots_per_slot = plan.value_components;
       }
       engines[s]->add(batch, recipe.previous ? previous.data.get() : nullptr);
       // The first stage has counted the rows.
@@ -104,6 +110,7 @@ struct Accumulator::State {
   void reset() {
     for (const auto& engine : engines) engine->reset();
     totals.reset();
+    wants_again.clear();
     unchecked = has_pivots = has_rows = false;
   }
 
@@ -116,6 +123,8 @@ struct Accumulator::State {
   std::vector<std::unique_ptr<Engine>> engines;
   Batch batch;
   Buffer previous_values;
+  /// Whether each engine takes the rows of this pass. Empty in the first, which alone counts them.
+  std::vector<bool> wants_again;
   bool unchecked = false, has_pivots = false, has_rows = false;
 };
 
@@ -184,9 +193,20 @@ std::vector<std::vector<u32>> Accumulator::route(const Rows& rows) {
 Array Accumulator::add_routed(const Rows& rows) {
   const StandardArithmetic arithmetic;
   state_->bind(rows);
+  if (state_->plan.pick_components > 0 && !rows.operand.present())
+    throw UsageError("rows that are routed must bring their numbers as the operand");
   Array previous = state_->add_batch();
   wait();
   return previous;
+}
+
+bool Accumulator::next_pass() {
+  const StandardArithmetic arithmetic;
+  State& state = *state_;
+  wait();
+  state.wants_again.clear();
+  for (const auto& engine : state.engines) state.wants_again.push_back(engine->next_pass());
+  return std::ranges::count(state.wants_again, true) > 0;
 }
 
 Result Accumulator::take(const SumOverShares& sum_over_shares) {

@@ -75,10 +75,30 @@ void check_columns(const Plan& plan, const Rows& rows, const Batch& batch) {
     throw Error("expected values of " + std::to_string(plan.value_components) + " components, but got " +
                 std::to_string(batch.payload.values.components));
   }
+  for (std::size_t a = 0; a < plan.categories.size(); ++a) {
+    if (plan.categories[a]) require_integer_ids(batch.keys[a]);
+  }
+  if (plan.pick_components > 0) {
+    // Row numbers may be given, or left to be counted.
+    expect(rows.operand.present() ? rows.operand.components == plan.pick_components : !plan.takes_operand,
+           "the operand must hold the pick, with " + std::to_string(plan.pick_components) + " components");
+    return;
+  }
   if (plan.takes_operand != rows.operand.present()) throw Error("'affine' and 'cas', and no other op, take an operand");
   if (rows.operand.components > 1)
     expect(rows.operand.components == plan.value_components,
            "the operand needs one component, or as many as the values");
+}
+
+void require_integer_ids(const Column& ids) {
+  if (is_float(ids.type)) throw Error("categories must be integers, not floats");
+}
+
+void require_integer_picks(Batch& batch) {
+  const Column& picks = batch.payload.operand;
+  if (picks.present() && is_float(picks.type)) throw Error("the picks are floats, but Pick::floats is not set");
+  batch.filter.checks_operand = picks.type == Type::uint64;
+  if (batch.filter.checks_operand) batch.filter.operand_range = interval_from(bounds_of(Type::int64, picks.type));
 }
 
 void require_fit(Type type, bool any_integer_fits, Batch& batch) {
@@ -101,6 +121,7 @@ void require_fit(Type type, bool any_integer_fits, Batch& batch) {
 void throw_fault(const Context& context, const Plan& plan, const Batch& batch, i64 fault) {
   const i64 row = fault / kFaultColumns;
   const auto column = static_cast<int>(fault % kFaultColumns);
+  if (column == RowError::kWeights) throw RowError(row, column, "the weight is negative, which a quantile cannot take");
   if (column >= RowError::kValues)
     throw RowError(row, column, "the value does not fit " + name_of(plan.stages[plan.main_stage()].recipe.type));
   const std::string value = text_at(context, batch.keys[column], row);
@@ -110,7 +131,8 @@ void throw_fault(const Context& context, const Plan& plan, const Batch& batch, i
   }
   throw RowError(row, column,
                  "index " + value + " is outside [0, " + std::to_string(plan.range.all_slots) +
-                     "); see 'size' and 'out_of_range'");
+                     "); see 'size' and 'out_of_range'. For ids that are negative or far apart, a histogram with "
+                     "'categories: auto' has a bin for each");
 }
 
 }  // namespace scatter

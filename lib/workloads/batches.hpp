@@ -11,6 +11,11 @@ void bind_columns(const Rows& rows, const Settings& settings, Batch& batch);
 /// Throws unless the bound columns are those that the plan takes.
 void check_columns(const Plan& plan, const Rows& rows, const Batch& batch);
 
+void require_integer_ids(const Column& ids);
+
+/// Has kernels reject the picks that an int64 result cannot hold.
+void require_integer_picks(Batch& batch);
+
 /// Has kernels reject integers that `type` cannot hold, and refuses floats for an integer `type`.
 void require_fit(Type type, bool any_integer_fits, Batch& batch);
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "workloads/category_axis.hpp"
 #include "workloads/plan.hpp"
 
 namespace scatter {
@@ -143,8 +144,13 @@ std::vector<double> edges_of(const Axis& axis) { return checked_edges(axis, "axi
 
 std::vector<Buffer> attach_edges(const Context& context, Plan& plan) {
   std::vector<Buffer> tables;
-  for (std::size_t a = 0; a < plan.edges.size(); ++a)
-    std::get<BinMap>(plan.map).axes[a] = make_bin_axis(context, plan.edges[a], tables);
+  for (std::size_t a = 0; a < plan.edges.size(); ++a) {
+    auto& map = std::get<BinMap>(plan.map);
+    if (const std::optional<Categories>& categories = plan.categories[a])
+      map.categories[a] = make_category_axis(context, *categories, tables.emplace_back());
+    else
+      map.axes[a] = make_bin_axis(context, plan.edges[a], tables);
+  }
   return tables;
 }
 

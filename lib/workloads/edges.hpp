@@ -11,7 +11,8 @@ namespace scatter {
 /// The edges of an axis, or an OptionError under `key`.
 std::vector<double> checked_edges(const Axis& axis, const std::string& key);
 
-/// Gives the plan's map the axes for its edges, if it has any. Returns the tables, which must outlive the map.
+/// Gives the plan's map the axes for its edges and categories, if it has any. Returns the tables, which must outlive
+/// the map.
 std::vector<Buffer> attach_edges(const Context& context, Plan& plan);
 
 }  // namespace scatter

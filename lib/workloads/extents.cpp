@@ -1,16 +1,11 @@
 // How far the keys of some rows reach.
 #include <limits>
 
+#include "arithmetic/order.hpp"
 #include "workloads/batches.hpp"
 #include "workloads/resources.hpp"
 
 namespace scatter {
-namespace {
-
-/// Integers that are ordered as the doubles are; its own inverse.
-SCATTER_INLINE i64 ordered(i64 bits) { return bits ^ ((bits >> 63) & std::numeric_limits<i64>::max()); }
-
-}  // namespace
 
 std::vector<std::array<double, 2>> key_extents(const Rows& columns, const Settings& settings) {
   const StandardArithmetic arithmetic;
@@ -40,7 +35,7 @@ std::vector<std::array<double, 2>> key_extents(const Rows& columns, const Settin
               for (int i = 0; i < n; ++i) {
                 const double value = rest != nullptr && sign * rest[i] < 0 ? step_from(sign * x[i], -1) : sign * x[i];
                 low = lesser(low, ((keep[i] != 0) & (std::fabs(value) <= std::numeric_limits<double>::max()))
-                                      ? ordered(bit_cast<i64>(value))
+                                      ? order_key(value)
                                       : none);
               }
               return low;
@@ -53,7 +48,7 @@ std::vector<std::array<double, 2>> key_extents(const Rows& columns, const Settin
   std::vector<std::array<double, 2>> extents;
   // Adding zero turns -0 into +0, which a later min or max could not tell apart.
   for (std::size_t k = 0; k < words.size(); k += 2)
-    extents.push_back({bit_cast<double>(ordered(words[k])) + 0.0, 0.0 - bit_cast<double>(ordered(words[k + 1]))});
+    extents.push_back({number_of_key(words[k]) + 0.0, 0.0 - number_of_key(words[k + 1])});
   return extents;
 }
 

@@ -1,14 +1,17 @@
 // Rows to bins.
 #include "arithmetic/ops.hpp"
 #include "workloads/edges.hpp"
-#include "workloads/plan.hpp"
+#include "workloads/statistic.hpp"
 #include "workloads/totals.hpp"
 
 namespace scatter {
 namespace {
 
-bool is_extreme(const HistogramOptions& options) {
-  return options.statistic == Statistic::min || options.statistic == Statistic::max;
+const StatisticEntry& entry_of(Statistic statistic) {
+#define SCATTER_ADDRESS(enumerator, spelling, definition) &(definition),
+  constexpr std::array kTable{SCATTER_STATISTICS(SCATTER_ADDRESS)};
+#undef SCATTER_ADDRESS
+  return *kTable.at(static_cast<std::size_t>(statistic));
 }
 
 /// A block of an array: for each axis its first index and its length.
@@ -59,30 +62,12 @@ void split_off_flow(const Context& context, Array& values, std::vector<Array>& f
   values = cut_out(context, values, -1);
 }
 
-/// Bins that no row reached still hold the identity in `marks`.
-void blank_empty_bins(const Context& context, double* values, const double* marks, i64 count) {
-  for_each_index(
-      context, "scatter::histogram::empty", count, KOKKOS_LAMBDA(i64 i) {
-        if (marks[i] != 1) values[i] = quiet_nan<double>();
-      });
-}
-
-/// From sums about pivots; `second` becomes the variance.
-void variance_from_offsets(const Context& context, const double* weight, const double* first, double* second,
-                           i64 count) {
-  for_each_index(
-      context, "scatter::histogram::variance", count, KOKKOS_LAMBDA(i64 i) {
-        const double mean = first[i] / weight[i];
-        second[i] = weight[i] != 0 ? second[i] / weight[i] - mean * mean : quiet_nan<double>();
-      });
-}
-
 struct BinGrid {
   const double* edges[kMaxAxes];
   i64 bins[kMaxAxes], stride[kMaxAxes];
 };
 
-/// Divides by each width in turn and then by the total, as NumPy does. Returns that total.
+/// Divides by each width in turn and then by the total, as NumPy does. A category has no width. Returns that total.
 double to_density(const Finishing& finishing, Array& values) {
   const Context& context = finishing.context;
   const double total = exact_total(context, values, finishing.sum_over_shares);
@@ -92,8 +77,10 @@ double to_density(const Finishing& finishing, Array& values) {
   const auto axes = static_cast<int>(storage.size());
   for (int a = axes - 1; a >= 0; --a) {
     const std::vector<double>& edges = finishing.plan.edges[static_cast<std::size_t>(a)];
-    grid.edges[a] = context.upload(storage[static_cast<std::size_t>(a)], "bin edges", edges.data(), std::ssize(edges));
-    grid.bins[a] = std::ssize(edges) - 1;
+    if (!edges.empty())
+      grid.edges[a] =
+          context.upload(storage[static_cast<std::size_t>(a)], "bin edges", edges.data(), std::ssize(edges));
+    grid.bins[a] = finishing.plan.shape[static_cast<std::size_t>(a)];
     grid.stride[a] = a == axes - 1 ? 1 : grid.stride[a + 1] * grid.bins[a + 1];
   }
   const i64 first = values.first * grid.stride[0];
@@ -102,6 +89,7 @@ double to_density(const Finishing& finishing, Array& values) {
       context, "scatter::histogram::density", values.size(), KOKKOS_LAMBDA(i64 i) {
         double density = counts ? static_cast<double>(words[i]) : bit_cast<double>(words[i]);
         for (int a = 0; a < axes; ++a) {
+          if (grid.edges[a] == nullptr) continue;
           const double* edge = grid.edges[a] + (first + i) / grid.stride[a] % grid.bins[a];
           density /= edge[1] - edge[0];
         }
@@ -112,6 +100,51 @@ double to_density(const Finishing& finishing, Array& values) {
   return total;
 }
 
+void plan_bins(const HistogramOptions& options, Share share, Plan& plan) {
+  std::vector<i64> shape;
+  for (const Axis& axis : options.axes) {
+    const std::string key = "axes." + std::to_string(shape.size());
+    plan.categories.push_back(axis.categories);
+    plan.edges.push_back(axis.categories ? std::vector<double>() : checked_edges(axis, key));
+    shape.push_back(axis.categories ? axis.categories->size()
+                                    : std::ssize(plan.edges.back()) + (options.flow ? 1 : -1));
+    if (!axis.categories) continue;
+    require(shape.back() <= kMaxBins, key + ".categories", "may list at most " + std::to_string(kMaxBins) + " ids");
+    require(!options.flow, "flow", "categories have no flow bins");
+  }
+  plan.key_count = static_cast<int>(shape.size());
+  plan.set_slots(shape, options.components, share);
+  for (std::size_t a = 0; a < shape.size() && options.flow; ++a) plan.shape[a] -= 2;
+  plan.map = BinMap{plan.range, {}, options.flow};
+}
+
+/// Adds squared weights and counts to the statistic's sums, or to a stage of their own. They come last, so that
+/// saved states without counts still load.
+void plan_side_sums(const HistogramOptions& options, Strategy strategy, Plan& plan) {
+  const auto append = [&](Term term) {
+    if (plan.stages.back().recipe.op != Op::add)
+      plan.add_stage(strategy, Op::add, term == Term::one ? Type::int64 : Type::float64);
+    return FieldIndex{plan.stages.size() - 1, plan.stages.back().recipe.layout.append(term).field_count - 1};
+  };
+  if (options.weighted) plan.weights_squared = append(Term::weight_squared);
+  if (!options.counts || !options.statistic) plan.counts.reset();
+  if (!options.counts || !options.statistic || plan.counts) return;
+  // Without weights, their sum is the count.
+  const Layout& sums = plan.stages.back().recipe.layout;
+  const auto* weight = std::ranges::find(sums.fields, Term::weight, &Layout::Field::term);
+  const bool has_count = !options.weighted && weight != std::end(sums.fields);
+  plan.counts =
+      has_count ? FieldIndex{plan.stages.size() - 1, static_cast<int>(weight - sums.fields)} : append(Term::one);
+}
+
+void to_integers(const Context& context, Array& counts) {
+  if (std::exchange(counts.type, Type::int64) == Type::int64) return;
+  i64* const words = data_of<i64>(counts);
+  for_each_index(
+      context, "scatter::histogram::counts", counts.size(),
+      KOKKOS_LAMBDA(i64 i) { words[i] = static_cast<i64>(bit_cast<double>(words[i])); });
+}
+
 }  // namespace
 
 Plan plan_of(const HistogramOptions& options, const Settings& settings) {
@@ -120,63 +153,47 @@ Plan plan_of(const HistogramOptions& options, const Settings& settings) {
   require(options.normalize != Normalize::contrast, "normalize", "a histogram takes none or density");
   require(options.normalize == Normalize::none || options.statistic.value_or(Statistic::sum) == Statistic::sum,
           "normalize", "density is for counts and sums, not for this statistic");
+  require(options.normalize == Normalize::none || options.components == 0, "normalize",
+          "density takes one number for each row, not a vector");
+  require(options.statistic || options.components == 0, "statistic", "is needed for values");
+  require(!options.pick || picks_a_row(options.statistic), "pick", "is for argmin and argmax");
+  require_components(options.components);
 
   Plan plan;
-  std::vector<i64> shape;
-  for (const Axis& axis : options.axes) {
-    plan.edges.push_back(checked_edges(axis, "axes." + std::to_string(shape.size())));
-    shape.push_back(std::ssize(plan.edges.back()) + (options.flow ? 1 : -1));
-  }
-  plan.value_components = options.statistic ? 1 : 0;
+  plan.value_components = options.statistic ? std::max(options.components, 1) : 0;
   plan.takes_weights = options.weighted;
-  plan.key_count = static_cast<int>(shape.size());
   plan.copies_result = options.flow;
-  plan.dtype =
-      options.weighted || options.statistic || options.normalize != Normalize::none ? Type::float64 : Type::int64;
-  plan.set_slots(shape, 0, settings.share);
-  for (i64& extent : plan.shape) extent -= options.flow ? 2 : 0;
-  plan.map = BinMap{plan.range, {}, options.flow};
-
-  const Term value = options.weighted ? Term::weighted_value : Term::value;
-  if (is_extreme(options)) {
-    const Op op = options.statistic == Statistic::min ? Op::min : Op::max;
-    plan.add_stage(settings.strategy, op, Type::float64).layout.append(Term::value).append(Term::one);
-    if (!options.weighted) return plan;
+  plan_bins(options, settings.share, plan);
+  if (options.statistic) {
+    entry_of(*options.statistic).plan(options, settings.strategy, plan);
+  } else {
+    plan.add_stage(settings.strategy, Op::add, options.weighted ? Type::float64 : Type::int64)
+        .layout.append(Term::weight);
+    if (!options.weighted && options.normalize == Normalize::none) plan.dtype = Type::int64;
   }
-  if (options.statistic == Statistic::variance && settings.strategy != Strategy::exact) {
-    // Float sums of squares cancel unless they are taken about a value of the bin, here its first.
-    plan.pivots = true;
-    plan.add_stage(Strategy::exact, Op::cas, Type::float64).layout.append(Term::pivot);
-  }
-  Recipe& sums =
-      plan.add_stage(settings.strategy, Op::add, options.weighted || options.statistic ? Type::float64 : Type::int64);
-  Layout& layout = sums.layout;
-  if (options.statistic == Statistic::sum || options.statistic == Statistic::mean) layout.append(value);
-  if (options.statistic != Statistic::sum && !is_extreme(options)) layout.append(Term::weight);
-  sums.moments = options.statistic == Statistic::variance;
-  if (sums.moments) layout.append(Term::first_moment).append(Term::second_moment);
-  if (options.weighted) layout.append(Term::weight_squared);
+  require(!options.flow || plan.shape.size() == plan.slots.size(), "flow", "takes one number in each bin");
+  plan_side_sums(options, settings.strategy, plan);
   return plan;
 }
 
 void complete(const HistogramOptions& options, const Finishing& finishing, Result& result) {
   const Context& context = finishing.context;
-  const std::size_t last = finishing.cells.size() - 1;
-  const bool variance = options.statistic == Statistic::variance;
-  Array& values = result.values = variance ? finishing.field(last, 2) : finishing.field(0, 0);
-  if (options.statistic == Statistic::mean) divide_by_weights(context, values, finishing.field(0, 1));
-  if (is_extreme(options))
-    blank_empty_bins(context, data_of<double>(values), data_of<double>(finishing.field(0, 1)), values.size());
-  if (finishing.plan.pivots) {
-    variance_from_offsets(context, data_of<double>(finishing.field(last, 0)), data_of<double>(finishing.field(last, 1)),
-                          data_of<double>(values), values.size());
+  const Plan& plan = finishing.plan;
+  result.values = options.statistic ? entry_of(*options.statistic).values(options, finishing) : finishing.field(0, 0);
+  if (options.flow) split_off_flow(context, result.values, result.flow);
+  if (plan.weights_squared) {
+    result.sum_weights_squared = finishing.field(plan.weights_squared->stage, plan.weights_squared->field);
+    if (options.flow) split_off_flow(context, result.sum_weights_squared, result.flow_weights_squared);
   }
-  if (options.weighted)
-    result.sum_weights_squared = finishing.field(last, finishing.plan.stages[last].recipe.layout.field_count - 1);
-  if (options.flow) split_off_flow(context, values, result.flow);
-  if (options.flow && options.weighted)
-    split_off_flow(context, result.sum_weights_squared, result.flow_weights_squared);
-  if (options.normalize == Normalize::density) result.counts.weight_kept = to_density(finishing, values);
+  if (plan.counts) {
+    Array counts = finishing.field(plan.counts->stage, plan.counts->field);
+    to_integers(context, counts);
+    if (options.flow) counts = cut_out(context, counts, -1);
+    // A loaded state may have been made without counts, and those of the other rows alone would mislead.
+    const auto rows = static_cast<double>(result.counts.rows - result.counts.dropped());
+    if (exact_total(context, counts, finishing.sum_over_shares) == rows) result.bin_counts = counts;
+  }
+  if (options.normalize == Normalize::density) result.counts.weight_kept = to_density(finishing, result.values);
 }
 
 }  // namespace scatter

@@ -19,7 +19,8 @@ void Plan::set_slots(std::vector<i64> extents, int components, Share share) {
   if (components > 0) shape.push_back(components);
   double cells = std::max(value_components, 1);
   i64 per_row = 1;
-  for (const i64 extent : slots) cells *= static_cast<double>(extent);
+  // An axis without bins must not hide how large the others are.
+  for (const i64 extent : slots) cells *= static_cast<double>(std::max<i64>(extent, 1));
   if (cells > static_cast<double>(kMaxCells)) {
     throw MemoryError("the result has more than 2^40 cells, the limit, and would take over " +
                       format_bytes(4 * kMaxCells) + " of memory");
@@ -31,7 +32,9 @@ void Plan::set_slots(std::vector<i64> extents, int components, Share share) {
 }
 
 Recipe& Plan::add_stage(Strategy strategy, Op op, Type type) {
-  stages.push_back({strategy, {.map = map, .layout = Layout{range.owned}, .op = op, .type = type}});
+  const StrategyEntry& entry = entry_of(strategy);
+  stages.push_back(
+      {strategy, {.map = map, .layout = Layout{range.owned}, .op = op, .type = type}, entry.make, entry.extra_bytes});
   return stages.back().recipe;
 }
 
@@ -67,6 +70,12 @@ Array Finishing::field(std::size_t stage, int index, int components) const {
               plan.slots[0]};
   array.shape[0] = plan.owned;
   if (components > 0) array.shape.push_back(components);
+  return array;
+}
+
+Array Finishing::values_in(std::size_t stage, int index) const {
+  Array array = field(stage, index);
+  array.shape.insert(array.shape.end(), plan.shape.begin() + std::ssize(plan.slots), plan.shape.end());
   return array;
 }
 
@@ -110,9 +119,14 @@ bool depends_on_order(const Workload& workload) {
   return scatter != nullptr && !ignores_order(scatter->op, scatter->dtype);
 }
 
+bool keeps_values(const Workload& workload) {
+  const auto* histogram = std::get_if<HistogramOptions>(&workload);
+  return histogram != nullptr && is_quantile(histogram->statistic);
+}
+
 bool mergeable(const Workload& workload, const Settings& settings) {
   const auto* scatter = std::get_if<ScatterOptions>(&workload);
-  return settings.strategy == Strategy::exact && !depends_on_order(workload) &&
+  return settings.strategy == Strategy::exact && !depends_on_order(workload) && !keeps_values(workload) &&
          (scatter == nullptr || !scatter->previous);
 }
 

@@ -11,6 +11,14 @@ namespace scatter {
 struct Stage {
   Strategy strategy;
   Recipe recipe;
+  /// As in the strategy's entry, unless a statistic has an engine of its own.
+  std::function<std::unique_ptr<Engine>(const Context&, const Recipe&)> make;
+  std::function<i64(const Schedule&, const Recipe&, const Demand&)> extra_bytes;
+};
+
+struct FieldIndex {
+  std::size_t stage;
+  int field;
 };
 
 struct Plan {
@@ -26,9 +34,15 @@ struct Plan {
   SlotMap range;
   /// That of a deposit, whose lost weight is counted.
   std::optional<Grid> grid;
+  /// Each axis of a histogram has one of the two.
   std::vector<std::vector<double>> edges;
+  std::vector<std::optional<Categories>> categories;
+  /// Where a histogram counts its bins' rows, and sums their squared weights.
+  std::optional<FieldIndex> counts, weights_squared;
   /// The components of the values that rows must have, or 0.
   int value_components = 0;
+  /// The components of what is picked from a row, or 0. Row numbers are one.
+  int pick_components = 0;
   bool takes_weights = false, takes_operand = false, negates = false;
   /// Whether a last step copies the result, to take off flow bins or to narrow a mean.
   bool copies_result = false;
@@ -36,6 +50,8 @@ struct Plan {
   int totalled_channels = 0;
   /// Stage 0 only finds pivots, which stage 1 uses.
   bool pivots = false;
+  /// Stage 0 holds the values themselves.
+  bool keeps_values = false;
 
   void set_slots(std::vector<i64> extents, int components, Share share);
   /// The map must have been set.
@@ -55,6 +71,8 @@ struct Finishing {
 
   /// A field of a stage as an array, with a last axis if `components` is not 0.
   [[nodiscard]] Array field(std::size_t stage, int index, int components = 0) const;
+  /// The same, with the last axes of the result.
+  [[nodiscard]] Array values_in(std::size_t stage, int index) const;
 };
 
 // Each kind checks its options as it plans, and throws an OptionError.

@@ -2,6 +2,7 @@
 
 #include <scatter/scatter.hpp>
 
+#include "workloads/category_axis.hpp"
 #include "workloads/totals.hpp"
 
 namespace scatter {
@@ -30,12 +31,14 @@ i64 fixed_bytes(const Schedule& schedule, const Plan& plan) {
   // Edges, and the table that finds them.
   for (const std::vector<double>& edges : plan.edges)
     bytes += 48 * std::ssize(edges) + std::min(256 * std::ssize(edges), 128 * kKiB);
-  for (const Stage& stage : plan.stages) bytes += stage.recipe.output_bytes();
-  return bytes + (plan.copies_result ? plan.stages.back().recipe.output_bytes() : 0);
+  for (const std::optional<Categories>& categories : plan.categories)
+    bytes += categories ? bytes_for_categories(categories->size()) : 0;
+  for (const Stage& stage : plan.stages) bytes += stage.recipe.output_bytes() * (plan.copies_result ? 2 : 1);
+  return bytes;
 }
 
 i64 extra_bytes(const Schedule& schedule, const Stage& stage, const Demand& demand) {
-  return entry_of(stage.strategy).extra_bytes(schedule, stage.recipe, demand);
+  return stage.extra_bytes(schedule, stage.recipe, demand);
 }
 
 }  // namespace
@@ -47,13 +50,16 @@ Context context_of(const Settings& settings, const Instance* instance) {
 }
 
 void divide_memory(const Context& context, Plan& plan) {
+  i64 spare = context.ledger->limit() - fixed_bytes(context, plan);
   for (Stage& stage : plan.stages) {
-    stage.recipe.memory = context.ledger->limit() - fixed_bytes(context, plan);
     const i64 rows = stage.recipe.expected_rows > 0 ? stage.recipe.expected_rows : kMaxCells;
-    for (const Stage& other : plan.stages) {
-      if (&other != &stage) stage.recipe.memory -= extra_bytes(context, other, demand_of(plan, rows, rows, {}));
-    }
+    stage.recipe.memory = extra_bytes(context, stage, demand_of(plan, rows, rows, {}));
+    spare -= stage.recipe.memory;
   }
+  // Few engines use what is spare, so each may count on all of it. One that keeps values would leave none.
+  const bool is_shared = plan.keeps_values && plan.stages.size() > 1 && spare > 0;
+  for (Stage& stage : plan.stages)
+    stage.recipe.memory += is_shared ? spare / 4 * (&stage == plan.stages.data() ? 3 : 1) : spare;
 }
 
 i64 memory_needed(const Workload& workload, const Settings& settings, i64 rows, i64 batch,

@@ -14,6 +14,7 @@ class Totals {
   Totals(Context context, int channels, bool open = false);
 
   [[nodiscard]] Tally tally() const { return tally_; }
+  [[nodiscard]] i64 rows() const { return carried_[kRowCounter]; }
   void count_rows(i64 rows) { carried_[kRowCounter] += rows; }
 
   /// Adds what a deposit's rows lose through open boundaries, and what they keep. The batch must not count.

@@ -21,6 +21,9 @@ inline constexpr const char* kMergeable = R"(
   grid: {kind: deposit, positions: /x, weights: /v, shape: pcs, cells: [9, 4, 5], lower: 0, upper: 1,
          boundary: [open, periodic, reflect]}
   contrast: {kind: deposit, positions: /x, cells: 6, lower: 0, upper: 1, boundary: periodic, normalize: contrast}
+  by_id: {kind: histogram, axes: [{column: /i, categories: [70, -1, 3, 99]}], values: /x, statistic: std}
+  first: {kind: histogram, axes: [{column: /x/0, bins: 5, range: [0, 1]}], values: /i, statistic: argmax}
+  picked: {kind: histogram, axes: [{column: /x/0, bins: 5, range: [0, 1]}], values: /i, statistic: argmin, pick: /x}
 )";
 
 /// Results that depend on the order of the rows, or on all of them. Ranks divide the first four.
@@ -31,6 +34,13 @@ inline constexpr const char* kOrdered = R"(
   binned: {kind: histogram, strategy: sort, axes: [{column: /x/0, bins: 4, range: [0.2, 0.9]}, {column: /x/1, bins: 2, range: [0, 0.7]}],
            weights: /v}
   found: {kind: histogram, axes: [{column: /v, bins: 5}]}
+  ids: {kind: histogram, axes: [{column: "int(v * 1e3) * 4096", categories: auto}], values: /v, where: "abs(v) < 1e6"}
+)";
+
+/// Results that keep their values, and so have no checkpoints.
+inline constexpr const char* kQuantiles = R"(
+  median: {kind: histogram, axes: [{column: /i, categories: auto}], values: /x, statistic: median}
+  band: {kind: histogram, axes: [{column: /x/0, bins: 2, range: [0, 0.9]}], values: /v, weights: /x/2, statistic: quantile, q: [0.9, 0.1]}
 )";
 
 inline constexpr i64 kSampleRows = 20'000;

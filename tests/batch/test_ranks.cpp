@@ -5,7 +5,7 @@ namespace {
 
 TEST_CASE("any number of ranks gives the same bits and counts") {
   const Folder folder;
-  write_sample(folder, std::string(kMergeable) + kOrdered);
+  write_sample(folder, std::string(kMergeable) + kOrdered + kQuantiles);
   const std::string wanted = run_plainly(folder);
   for (const int ranks : {1, 2, 3, 5}) {
     CAPTURE(ranks);

@@ -1,4 +1,5 @@
-scatter_test(workloads SOURCES driver.cpp contention.cpp deposit.cpp histogram.cpp many_rows.cpp memory.cpp scatter.cpp
+scatter_test(workloads SOURCES driver.cpp categories.cpp contention.cpp deposit.cpp extreme_rows.cpp histogram.cpp
+  many_rows.cpp memory.cpp quantiles.cpp scatter.cpp vector_values.cpp
   LINKS PkgConfig::mpfr)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   target_sources(test_workloads PRIVATE plans.cpp)

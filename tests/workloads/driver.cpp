@@ -70,26 +70,31 @@ Outcome run(const Workload& workload, const Rows& rows, const Way& way, const Co
   }
 
   Outcome outcome;
-  const i64 count = rows.keys[0].rows;
-  for (i64 first = 0; first < count; first += way.chunk) {
-    Rows chunk = rows;
-    chunk.for_each([&](Column& one) { one = one.slice(first, std::min(way.chunk, count - first)); });
-    if (way.shares == 1) {
-      append(outcome.previous, shares[0].add(uploader.upload({chunk})[0]));
-    } else {
-      const auto routes = shares[0].route(uploader.upload({chunk})[0]);
-      for (std::size_t share = 0; share < shares.size(); ++share) {
-        std::deque<std::vector<std::byte>> storage;
-        shares[share].add_routed(uploader.upload({gather(chunk, routes[share], storage)})[0]);
-      }
+  const auto add = [&](const Rows& chunk) {
+    if (way.shares == 1) return append(outcome.previous, shares[0].add(uploader.upload({chunk})[0]));
+    const auto routes = shares[0].route(uploader.upload({chunk})[0]);
+    for (std::size_t share = 0; share < shares.size(); ++share) {
+      std::deque<std::vector<std::byte>> storage;
+      shares[share].add_routed(uploader.upload({gather(chunk, routes[share], storage)})[0]);
     }
-    if (way.restarts) this_machine.acts_as_device = !this_machine.acts_as_device;
-    for (int share = 0; share < way.shares && way.restarts; ++share) {
+  };
+  const auto restart = [&] {
+    this_machine.acts_as_device = !this_machine.acts_as_device;
+    for (int share = 0; share < way.shares; ++share) {
       Accumulator next = make(share);
       shares[static_cast<std::size_t>(share)].save([&](const Piece& piece) { next.load(piece); });
       shares[static_cast<std::size_t>(share)] = std::move(next);
     }
-  }
+  };
+  do {
+    ++outcome.passes;
+    for (i64 first = 0, count = rows.keys[0].rows; first < count; first += way.chunk) {
+      Rows chunk = rows;
+      chunk.for_each([&](Column& one) { one = one.slice(first, std::min(way.chunk, count - first)); });
+      add(chunk);
+      if (way.restarts && !keeps_values(workload)) restart();
+    }
+  } while (std::ranges::count_if(shares, &Accumulator::next_pass) > 0);
 
   // Share 0 has counted all rows, so the others take its counts.
   std::vector<i64> counted;
@@ -101,6 +106,7 @@ Outcome run(const Workload& workload, const Rows& rows, const Way& way, const Co
     });
     append(outcome.values, result.values);
     append(outcome.squares, result.sum_weights_squared);
+    append(outcome.bin_counts, result.bin_counts);
     outcome.flow.resize(result.flow.size());
     for (std::size_t face = 0; face < result.flow.size(); ++face) append(outcome.flow[face], result.flow[face]);
     outcome.counts = result.counts;

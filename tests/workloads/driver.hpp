@@ -21,6 +21,8 @@ inline double uniform(Random& random, double lower, double upper) {
   return lower + (upper - lower) * static_cast<double>(random() >> 11) * 0x1p-53;
 }
 
+inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN(), kInf = std::numeric_limits<double>::infinity();
+
 /// Signed, and spread over so many powers of ten.
 double spread_over(Random& random, double decades);
 
@@ -74,11 +76,12 @@ struct Way {
 Way any_way(Random& random, i64 rows, Strategy strategy = Strategy::exact);
 
 struct Outcome {
-  std::vector<std::byte> values, squares, previous;
+  std::vector<std::byte> values, squares, previous, bin_counts;
   std::vector<std::vector<std::byte>> flow;
   Counts counts;
   std::string variant;
   i64 peak_bytes = 0;
+  int passes = 0;
 };
 
 /// `rows` and `initial` are in host memory.

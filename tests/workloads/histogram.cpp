@@ -6,8 +6,6 @@
 namespace scatter::test {
 namespace {
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN(), kInf = std::numeric_limits<double>::infinity();
-
 Axis any_axis(Random& random) {
   const i64 bins = pick<i64>(random, {1, 7, 60});
   switch (below(random, 4)) {

@@ -6,8 +6,6 @@
 namespace scatter::test {
 namespace {
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-
 Way way_with_tables(Random& random, i64 rows) {
   Way way = any_way(random, rows);
   way.machine.acts_as_device = way.restarts && below(random, 2) == 0;

@@ -7,8 +7,6 @@
 namespace scatter::test {
 namespace {
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN(), kInf = std::numeric_limits<double>::infinity();
-
 std::vector<i64> any_indices(Random& random, i64 rows, i64 size) {
   std::vector<i64> index;
   index.reserve(rows);

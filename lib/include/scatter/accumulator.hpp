@@ -37,6 +37,10 @@ class Accumulator {
   Array submit(const Rows& rows);
   void wait();
 
+  /// Call it after the last batch. While it returns true, add the same rows again, in any order and batches.
+  /// Only quantiles ask for that, if `Settings::expected_rows` values would not fit `Settings::memory`.
+  bool next_pass();
+
   /// Replaces words by their sums over all shares.
   using SumOverShares = std::function<void(std::span<std::int64_t>)>;
 
@@ -63,6 +67,23 @@ class Accumulator {
   std::unique_ptr<State> state_;
 };
 
+/// Finds the distinct ids of a key, among the rows that pass `where`. One thread at a time may use it.
+class CategoryFinder {
+ public:
+  explicit CategoryFinder(const Settings& settings = {});
+  CategoryFinder(CategoryFinder&&) noexcept;
+  CategoryFinder& operator=(CategoryFinder&&) noexcept;
+  ~CategoryFinder();
+
+  void add(const Rows& rows, int key = 0);
+  /// The ids in rising order. It then starts afresh.
+  Categories take();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 /// Throws an OptionError if an option is wrong, or if the strategy cannot express the workload.
 void validate(const Workload& workload, const Settings& settings = {});
 
@@ -76,6 +97,9 @@ bool mergeable(const Workload& workload, const Settings& settings);
 
 /// Whether the result is defined by the order of the rows.
 bool depends_on_order(const Workload& workload);
+
+/// Whether it keeps the values themselves, and so has no state to `save`.
+bool keeps_values(const Workload& workload);
 
 Type dtype_of(const Workload& workload);
 std::vector<std::int64_t> shape_of(const Workload& workload);

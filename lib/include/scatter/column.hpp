@@ -104,7 +104,7 @@ struct Rows {
   std::vector<Column> keys{};
   Column weights{};
   Column values{};
-  /// `factor` of `affine`, or `expected` of `cas`.
+  /// `factor` of `affine`, `expected` of `cas`, or `pick` of `argmin` and `argmax`.
   Column operand{};
   /// One column for each cut in `Settings::where`.
   std::vector<Column> cuts{};

@@ -33,9 +33,10 @@ struct MemoryError : Error {
 
 /// The first row of a batch that cannot be used.
 struct RowError : Error {
-  /// Besides these two, `column` can be a position in `Rows::keys`.
+  /// Besides these three, `column` can be a position in `Rows::keys`.
   static constexpr int kValues = 8;
   static constexpr int kOperand = 9;
+  static constexpr int kWeights = 10;
 
   RowError(std::int64_t bad_row, int bad_column, std::string why)
       : Error("row " + std::to_string(bad_row) + ": " + why),

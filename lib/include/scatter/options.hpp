@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <scatter/categories.hpp>
 #include <scatter/column.hpp>
 #include <scatter/tables.hpp>
 #include <variant>
@@ -14,10 +15,10 @@ namespace scatter {
 enum class Strategy : std::uint8_t { SCATTER_STRATEGIES(SCATTER_ENUMERATOR) };
 enum class Op : std::uint8_t { SCATTER_OPS(SCATTER_ENUMERATOR) };
 enum class Shape : std::uint8_t { SCATTER_SHAPES(SCATTER_ENUMERATOR) };
+enum class Statistic : std::uint8_t { SCATTER_STATISTICS(SCATTER_ENUMERATOR) };
 enum class OutOfRange : std::uint8_t { error, drop, wrap };
 enum class Nan : std::uint8_t { propagate, skip };
 enum class Scale : std::uint8_t { linear, log };
-enum class Statistic : std::uint8_t { sum, mean, variance, min, max };
 enum class Normalize : std::uint8_t { none, density, contrast };
 enum class Boundary : std::uint8_t { periodic, open, reflect };
 enum class Centering : std::uint8_t { cell, node };
@@ -38,12 +39,21 @@ struct ScatterOptions {
   bool previous = false;
 };
 
-/// Either `bins` and `range`, or `edges`.
+/// Either `bins` and `range`, or `edges`, or `categories`.
 struct Axis {
   std::int64_t bins = 0;
   std::array<double, 2> range{};
   Scale scale = Scale::linear;
   std::vector<double> edges{};
+  std::optional<Categories> categories{};
+};
+
+/// The column `Rows::operand`, whose entry `argmin` and `argmax` give in place of the row's number.
+struct Pick {
+  /// The result is float64 or else int64.
+  bool floats = true;
+  /// C for an (N,C) column, 0 for (N).
+  int components = 0;
 };
 
 struct HistogramOptions {
@@ -52,9 +62,29 @@ struct HistogramOptions {
   /// What to compute from `values`. Without it the bins hold counts, or sums of weights.
   std::optional<Statistic> statistic{};
   Normalize normalize = Normalize::none;
-  /// Also fill a bin below and a bin above each axis.
+  /// Also fill a bin below and a bin above each axis. Not with categories, or with several numbers in a bin.
   bool flow = false;
+  /// C for (N,C) values, 0 for (N).
+  int components = 0;
+  /// Of `quantile`. A list adds a last axis.
+  std::variant<double, std::vector<double>> q = 0.5;
+  std::optional<Pick> pick{};
+  /// Also count each bin's rows beside a statistic, in `Result::bin_counts`.
+  bool counts = false;
 };
+
+inline std::vector<double> fractions_of(const HistogramOptions& options) {
+  const auto* one = std::get_if<double>(&options.q);
+  return one != nullptr ? std::vector{*one} : std::get<std::vector<double>>(options.q);
+}
+
+constexpr bool is_quantile(std::optional<Statistic> statistic) {
+  return statistic == Statistic::median || statistic == Statistic::quantile;
+}
+
+constexpr bool picks_a_row(std::optional<Statistic> statistic) {
+  return statistic == Statistic::argmin || statistic == Statistic::argmax;
+}
 
 struct GridAxis {
   std::int64_t cells = 0;

@@ -48,6 +48,8 @@ struct Result {
   /// before a, and the bins and flow bins of those after it.
   std::vector<Array> flow{}, flow_weights_squared{};
   Counts counts{};
+  /// With `HistogramOptions::counts`: the rows in each bin, as int64. Absent after loading a state without them.
+  Array bin_counts{};
 };
 
 /// How the updates of some rows fall on the cells. A row updates one cell, or each point of its stencil.

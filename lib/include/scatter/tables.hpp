@@ -1,4 +1,4 @@
-// The strategies, ops and shapes. A line gives the enumerator, the spelling in a job, and the definition.
+// The strategies, ops, statistics and shapes. A line gives the enumerator, the spelling in a job, and the definition.
 #pragma once
 
 // clang-format off
@@ -28,6 +28,19 @@
   LINE(dec,     "dec",    Dec)    \
   LINE(cas,     "cas",    Cas)    \
   LINE(affine,  "affine", Affine)
+
+// Defined in lib/workloads/statistics.
+#define SCATTER_STATISTICS(LINE)        \
+  LINE(sum,      "sum",      kSum)      \
+  LINE(mean,     "mean",     kMean)     \
+  LINE(variance, "variance", kVariance) \
+  LINE(min,      "min",      kMin)      \
+  LINE(max,      "max",      kMax)      \
+  LINE(std,      "std",      kStd)      \
+  LINE(median,   "median",   kMedian)   \
+  LINE(quantile, "quantile", kQuantile) \
+  LINE(argmin,   "argmin",   kArgmin)   \
+  LINE(argmax,   "argmax",   kArgmax)
 
 // Defined in lib/mapping/shapes.
 #define SCATTER_SHAPES(LINE) \

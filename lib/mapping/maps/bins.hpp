@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arithmetic/limbs.hpp"
+#include "mapping/maps/categories.hpp"
 #include "mapping/slots.hpp"
 
 namespace scatter {
@@ -93,12 +94,53 @@ SCATTER_INLINE i64 append_axis(const BinAxis& axis, bool flow, const double* x, 
   });
 }
 
+/// The same for categories. An id that is not among them counts as above the axis.
+SCATTER_INLINE i64 append_categories(const CategoryAxis& axis, const Column& ids, bool is_first, const Strip& strip,
+                                     const i64* keep, i64* slot, i64* strays) {
+  StripArray<i64> buffer;
+  StripArray<i32> found;
+  const int n = strip.n;
+  find_categories(axis, load<i64>(ids, 0, strip.first, n, buffer), ids.type == Type::uint64, n, found);
+  const i32* const bin = found;
+  const i64 extent = axis.bins;
+  return vectorised([=] {
+    i64 sum = 0;
+    SCATTER_SIMD
+    for (int i = 0; i < n; ++i) {
+      const i64 stray = (bin[i] < 0 ? kAbove : 0) & keep[i];
+      slot[i] = (is_first ? 0 : slot[i] * extent) + bin[i];
+      strays[i] = is_first ? stray : strays[i] | stray;
+      sum += stray;
+    }
+    return sum;
+  });
+}
+
 struct BinMap : SlotMap {
   template <class T>
   static constexpr bool serves = sizeof(T) == 8;
   BinAxis axes[kMaxAxes] = {};
   /// Each axis has a bin below it and one above it.
   bool flow = false;
+  /// One that is present stands in for that of `axes`.
+  CategoryAxis categories[kMaxAxes] = {};
+
+  SCATTER_INLINE i64 append_bins(int a, const Column& coordinates, const Strip& strip, const i64* keep, i64* slot,
+                                 i64* strays) const {
+    const BinAxis axis = axes[a];
+    const int n = strip.n;
+    StripArray<double> buffer;
+    StripArray<i32> found;
+    const double* x = load_coordinates(coordinates, axis.upper, strip.first, n, buffer);
+    const auto append = [&](const auto& bin_of) {
+      return a == 0 ? append_axis<true>(axis, flow, x, n, bin_of, keep, slot, strays)
+                    : append_axis<false>(axis, flow, x, n, bin_of, keep, slot, strays);
+    };
+    const i32* bin = found;
+    if (axis.table != nullptr) search_bins(axis, x, n, found);
+    return axis.table != nullptr ? append([=](int i) { return i64{bin[i]}; })
+                                 : append([=](int i) { return linear_bin(axis, x[i]); });
+  }
 
   SCATTER_INLINE const i64* find(const Batch& batch, const Strip& strip, RowMask& mask, i64* slot) const {
     StripArray<i64> stray_notes;
@@ -108,28 +150,21 @@ struct BinMap : SlotMap {
     const i64* keep = mask.narrow(n);
     i64 seen = 0;
     for (int a = 0; a < batch.key_count; ++a) {
-      const BinAxis axis = axes[a];
-      StripArray<double> buffer;
-      StripArray<i32> found;
-      const double* x = load_coordinates(batch.keys[a], axis.upper, strip.first, n, buffer);
-      const auto append = [&](const auto& bin_of) {
-        return a == 0 ? append_axis<true>(axis, flow, x, n, bin_of, keep, slot, strays)
-                      : append_axis<false>(axis, flow, x, n, bin_of, keep, slot, strays);
-      };
-      const i32* bin = found;
-      if (axis.table != nullptr) search_bins(axis, x, n, found);
-      const i64 counts = axis.table != nullptr ? append([=](int i) { return i64{bin[i]}; })
-                                               : append([=](int i) { return linear_bin(axis, x[i]); });
+      const i64 counts = categories[a].present()
+                             ? append_categories(categories[a], batch.keys[a], a == 0, strip, keep, slot, strays)
+                             : append_bins(a, batch.keys[a], strip, keep, slot, strays);
       for (int k = 0; k < 3 && counts != 0; ++k)
         batch.tally.count(strip, kAxisCounters + 3 * a + k, counts >> (kStrayBits * k) & (kAbove - 1));
       seen |= counts;
     }
     const i64 least_without_bin = flow ? kNotANumber : kBelow;
     mask.partial = was_partial || seen >= least_without_bin;
-    if (seen == 0) return slot;
-    const i64 dropped = mask.partial ? mask.require(n, [=](int i) { return strays[i] < least_without_bin; }) : 0;
-    batch.tally.count(strip, kOutsideCounter,
-                      flow ? sum_strip(n, [=](int i) { return static_cast<i64>(is_nonzero(strays[i])); }) : dropped);
+    if (seen != 0) {
+      const i64 dropped = mask.partial ? mask.require(n, [=](int i) { return strays[i] < least_without_bin; }) : 0;
+      batch.tally.count(strip, kOutsideCounter,
+                        flow ? sum_strip(n, [=](int i) { return static_cast<i64>(is_nonzero(strays[i])); }) : dropped);
+    }
+    reject_faults(batch.filter, batch.payload, batch.tally, strip, mask);
     return slot;
   }
 };

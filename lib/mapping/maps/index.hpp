@@ -23,11 +23,7 @@ struct IndexMap : SlotMap {
       index = within_size(load<i64>(batch.keys[0], 0, strip.first, strip.n, buffer), batch, strip, mask, buffer);
     else
       fill_strip(buffer, strip.n, [start = batch.tally.first_row + strip.first](int i) { return start + i; });
-    const Filter& filter = batch.filter;
-    if (filter.checks_values)
-      reject_misfits(batch.payload.values, filter.value_range, RowError::kValues, batch.tally, strip, mask);
-    if (filter.checks_operand)
-      reject_misfits(batch.payload.operand, filter.operand_range, RowError::kOperand, batch.tally, strip, mask);
+    reject_faults(batch.filter, batch.payload, batch.tally, strip, mask);
     return index;
   }
 

@@ -151,7 +151,9 @@ class Trials {
     const Stopwatch clock;
     Accumulator accumulator(experiment_.result.workload, chosen);
     if (initial_.present()) accumulator.start_from(initial_);
-    for (const Rows& batch : rows_) accumulator.add(batch);
+    do {
+      for (const Rows& batch : rows_) accumulator.add(batch);
+    } while (accumulator.next_pass());
     const Array values = accumulator.take().values;
     const double seconds = clock.seconds();
     const i64 extra_bytes = std::max<i64>(0, accumulator.peak_bytes() - values.size() * size_of(values.type));

@@ -36,14 +36,16 @@ SCATTER_INLINE const double* product_part(const double* a, const double* b, bool
 }
 
 /// One part of w v or w v^2. Each factor doubles the parts, and a bit of `part` picks among them.
-SCATTER_INLINE const double* moment_part(const Payload& payload, Term term, int part, i64 first, int n, double* out) {
+SCATTER_INLINE const double* moment_part(const Payload& payload, const Channel& channel, int part, i64 first, int n,
+                                         double* out) {
   const int halves = is_wide_integer(payload.values) ? 2 : 1;
+  const Column values = payload.values.component(channel.component);
   StripArray<double> factor;
-  const double* product = value_half(payload.values, part % halves, first, n, out);
+  const double* product = value_half(values, part % halves, first, n, out);
   part /= halves;
-  if (term == Term::second_moment) {
-    product = product_part(product, value_half(payload.values, part % halves, first, n, factor), part / halves % 2 != 0,
-                           n, out);
+  if (channel.term == Term::second_moment) {
+    product =
+        product_part(product, value_half(values, part % halves, first, n, factor), part / halves % 2 != 0, n, out);
     part /= 2 * halves;
   }
   return product_part(product, load<double>(payload.weights, 0, first, n, factor), part != 0, n, out);
@@ -52,7 +54,7 @@ SCATTER_INLINE const double* moment_part(const Payload& payload, Term term, int 
 /// One of a channel's `float_parts`.
 SCATTER_INLINE const double* float_part(const Payload& payload, const Channel& channel, int part, i64 first, int n,
                                         double* out) {
-  return is_moment(channel.term) ? moment_part(payload, channel.term, part, first, n, out)
+  return is_moment(channel.term) ? moment_part(payload, channel, part, first, n, out)
                                  : terms_as<double>(payload, channel, first, n, out);
 }
 

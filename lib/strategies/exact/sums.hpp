@@ -9,17 +9,19 @@ namespace scatter {
 
 extern const StrategyEntry kCpuSums, kCpuUpdates, kDeviceSums;
 
-/// Rounds cells [cell, cell + n) of every channel into slots from `slot` on. False if an integer overflows.
+/// Rounds cells [cell, cell + n) of every channel into slots from `slot` on, with the variance in place of a second
+/// moment. False if an integer overflows.
 template <class T>
-SCATTER_INLINE bool write_sums(const Layout& layout, bool moments, const Planes* sums, i64 cell, int n, i64 slot,
-                               T* output) {
+SCATTER_INLINE bool write_sums(const Layout& layout, const Planes* sums, i64 cell, int n, i64 slot, T* output) {
   bool fits = true;
   for (int c = 0; c < layout.channels; ++c) {
     const Channel channel = layout.channel(c);
     T* const target = output + channel.offset + slot * channel.stride;
     if constexpr (std::is_same_v<T, double>) {
-      if (moments && c == 2) {
-        for (int i = 0; i < n; ++i) target[i] = variance_of(sums, cell + i);
+      // The weight comes first, then each component's first moment, and then the second ones.
+      if (channel.term == Term::second_moment) {
+        for (int i = 0; i < n; ++i)
+          target[i * channel.stride] = variance_of(sums[0], sums[c - channel.stride], sums[c], cell + i);
         continue;
       }
     }

@@ -130,11 +130,10 @@ struct LimbCells {
 };
 
 template <class T>
-void round_all(const Context& context, const Layout& layout, bool moments, const Planes* sums, T* output,
-               Flag overflow) {
+void round_all(const Context& context, const Layout& layout, const Planes* sums, T* output, Flag overflow) {
   for_each_strip(
       context, "scatter::exact::round", layout.slots, KOKKOS_LAMBDA(Strip strip) {
-        if (!write_sums(layout, moments, sums, strip.first, strip.n, strip.first, output)) overflow.raise();
+        if (!write_sums(layout, sums, strip.first, strip.n, strip.first, output)) overflow.raise();
       });
 }
 
@@ -158,9 +157,8 @@ class DeviceSums final : public Engine {
     context_.reserve<std::byte>(output_, "the result", recipe_.output_bytes());
     const Planes* sums = context_.upload(table_, "planes", sums_.data(), std::ssize(sums_));
     const Flag overflow(context_, flag_);
-    with_type(recipe_.type, [&]<class T>(T) {
-      round_all(context_, recipe_.layout, recipe_.moments, sums, output_.data<T>(), overflow);
-    });
+    with_type(recipe_.type,
+              [&]<class T>(T) { round_all(context_, recipe_.layout, sums, output_.data<T>(), overflow); });
     const bool overflowed = overflow.is_raised(context_);
     reset();
     if (overflowed) throw_overflow(recipe_.type);

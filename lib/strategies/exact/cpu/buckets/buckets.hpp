@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "core/pool.hpp"
 #include "strategies/exact/cpu/lookahead.hpp"
-#include "strategies/exact/cpu/pool.hpp"
 
 namespace scatter {
 

@@ -12,8 +12,8 @@ bool round_cells(const Recipe& recipe, const TileStore& store, const TileSums& s
     store.for_each_run(tile, [&](i64 cell, i64 slot, i64 count) {
       for (i64 done = 0; done < count; done += kStripRows, turn = turn + 1 < parts ? turn + 1 : 0) {
         if (turn == part)
-          fits = write_sums(recipe.layout, recipe.moments, sums.data(), cell + done, strip_rows(done, count),
-                            slot + done, reinterpret_cast<T*>(output)) &&
+          fits = write_sums(recipe.layout, sums.data(), cell + done, strip_rows(done, count), slot + done,
+                            reinterpret_cast<T*>(output)) &&
                  fits;
       }
     });

@@ -4,8 +4,8 @@
 
 #include <deque>
 
+#include "core/pool.hpp"
 #include "mapping/tiling.hpp"
-#include "strategies/exact/cpu/pool.hpp"
 #include "strategies/exact/origins.hpp"
 
 namespace scatter {

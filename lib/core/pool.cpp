@@ -1,4 +1,4 @@
-#include "strategies/exact/cpu/pool.hpp"
+#include "core/pool.hpp"
 
 #include <cstdlib>
 

@@ -87,7 +87,9 @@ def median(setup: Setup, bins: int) -> Row:
         {"x": rng.random(rows), "v": rng.lognormal(0, 1, rows)},
         {"axes": [{"column": "x", "bins": bins, "range": [0, 1]}], "values": "v", "statistic": "median"},
         f'select floor(x * {bins})::integer as bin, median(v) as "values" from rows group by bin order by bin',
-        lambda table: table.group_by(bin=(pl.col("x") * bins).cast(pl.Int32)).agg(values=pl.col("v").median()).sort("bin"),
+        lambda table: (
+            table.group_by(bin=(pl.col("x") * bins).cast(pl.Int32)).agg(values=pl.col("v").median()).sort("bin")
+        ),
     )
 
 

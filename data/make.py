@@ -1,4 +1,4 @@
-"""Writes electrons.h5 and muons.h5 beside this file."""
+"""Writes electrons.h5, groups.h5 and muons.h5 beside this file."""
 
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,25 @@ def electrons(path: Path) -> None:
                 iteration[place].attrs.update(weightingPower=float(power), macroWeighted=np.uint32(name == "weighting"))
 
 
+def groups(path: Path) -> None:
+    """Particles of 12 haloes in a periodic box of edge 100, each with its halo's id, or with -1 for none."""
+    rng, count, haloes = np.random.default_rng(3), 3000, 12
+    centres = rng.uniform(0, 100, (haloes, 3))
+    centres[0] = [99.8, 50, 0.1]
+    halo = (haloes * rng.random(count) ** 2).astype(int)
+    offset = rng.normal(size=(count, 3)) * rng.lognormal(-0.7, 0.6, (count, 1))
+    potential = -1e5 / np.hypot(0.3, np.linalg.norm(offset, axis=1))
+    is_free = rng.random(count) < 0.1
+    with h5py.File(path, "w") as file:
+        file["id"] = 2**40 + rng.permutation(count)
+        file["halo"] = np.where(is_free, -1, 42_000_000_000_000 + 1_000_003 * halo)
+        position = np.where(is_free[:, None], rng.uniform(0, 100, (count, 3)), (centres[halo] + offset) % 100)
+        file["position"] = position.astype("f4")
+        file["velocity"] = (rng.normal(size=(count, 3)) * np.sqrt(-potential / 6)[:, None]).astype("f4")
+        file["potential"] = np.where(is_free, 0, potential).astype("f4")
+        file["mass"] = rng.uniform(1, 2, count).astype("f4")
+
+
 def muons(path: Path) -> None:
     """A table of muon pairs: decays of Z bosons at rest, and as many pairs of any mass and charge."""
     rng, count = np.random.default_rng(2), 2000
@@ -53,4 +72,5 @@ def muons(path: Path) -> None:
 
 if __name__ == "__main__":
     electrons(Path(__file__).with_name("electrons.h5"))
+    groups(Path(__file__).with_name("groups.h5"))
     muons(Path(__file__).with_name("muons.h5"))

@@ -7,10 +7,9 @@
 namespace scatter {
 namespace {
 
-/// One stable counting pass, on the digit of `bits` bits at `shift`. Kokkos's host sort is serial, or
-/// bins by value range, which is slow where keys cluster.
-void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int shift, int bits) {
-  const int workers = context.workers_for(count);
+/// One stable counting pass, on the digit of `bits` bits at `shift`. Returns where each digit's keys end. Kokkos's
+/// host sort is serial, or bins by value range, which is slow where keys cluster.
+std::vector<i64> radix_pass(int workers, const u64* from, u64* to, i64 count, int shift, int bits) {
   const std::size_t digits = std::size_t{1} << bits;
   std::vector<std::vector<i64>> next(static_cast<std::size_t>(workers));
   const auto each_key = [&](const char* label, const auto& visit) {
@@ -21,6 +20,7 @@ void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int
       const u64* const end = from + part_start(count, workers, worker + 1);
       const u64 mask = digits - 1;
       const int down = shift;
+      SCATTER_UNROLL
       for (const u64* key = from + part_start(count, workers, worker); key < end; ++key)
         visit(places[*key >> down & mask], *key);
     });
@@ -30,7 +30,19 @@ void radix_pass(const Context& context, const u64* from, u64* to, i64 count, int
   for (std::size_t digit = 0; digit < digits; ++digit) {
     for (std::vector<i64>& mine : next) total += std::exchange(mine[digit], total);
   }
-  each_key("scatter::sort::move", [to](i64& place, u64 key) { to[place++] = key; });
+  each_key("scatter::sort::move", [to](i64& place, u64 key) {
+    __builtin_prefetch(to + place + 8, 1);
+    to[place++] = key;
+  });
+  return std::move(next.back());
+}
+
+/// From the lowest digit up. The keys end up in `keys` after an even number of passes, and else in `spare`.
+void radix_passes(int workers, u64* keys, u64* spare, i64 count, int shift, int bits, int passes) {
+  for (int pass = 0; pass < passes; ++pass, std::swap(keys, spare)) {
+    const int done = bits * pass / passes;
+    radix_pass(workers, keys, spare, count, shift + done, bits * (pass + 1) / passes - done);
+  }
 }
 
 /// Returns the least of the keys with `flip` applied, and a word with each bit in which any differs from the least.
@@ -87,13 +99,26 @@ const u64* KeySorter::sort(const Context& context, i64 count, int item_bits, int
   }
   u64* spare = context.reserve<u64>(spare_, "sort keys", count);
   // The counters of 11 bits fit a first-level cache.
-  const auto passes = static_cast<int>(ceil_div(key_bits, 11));
-  for (int pass = 0; pass < passes; ++pass) {
-    const int done = key_bits * pass / passes;
-    radix_pass(context, keys, spare, count, item_bits + done, key_bits * (pass + 1) / passes - done);
-    std::swap(keys, spare);
+  constexpr int kDigitBits = 11, kTopBits = 8;
+  const int workers = context.workers_for(count);
+  if (8 * count <= context.machine.core_cache * workers || key_bits <= kDigitBits) {
+    const auto passes = static_cast<int>(ceil_div(key_bits, kDigitBits));
+    radix_passes(workers, keys, spare, count, item_bits, key_bits, passes);
+    return passes % 2 == 0 ? keys : spare;
   }
-  return keys;
+  // The top digit cuts many keys into parts, whose further passes stay in the cache.
+  const int low_bits = key_bits - kTopBits, passes = static_cast<int>(ceil_div(low_bits, kDigitBits));
+  const std::vector<i64> ends = radix_pass(workers, keys, spare, count, item_bits + low_bits, kTopBits);
+  const auto sort_part = [&](i64 part, bool shared) {
+    const i64 first = part > 0 ? ends[static_cast<std::size_t>(part - 1)] : 0,
+              size = ends[static_cast<std::size_t>(part)] - first;
+    if (size > 0 && shared == (size > count / workers / 2))
+      radix_passes(shared ? workers : 1, spare + first, keys + first, size, item_bits, low_bits, passes);
+  };
+  run_host_tasks("scatter::sort::parts", workers, std::ssize(ends),
+                 [&](int /*worker*/, i64 part) { sort_part(part, false); });
+  for (i64 part = 0; part < std::ssize(ends); ++part) sort_part(part, true);
+  return passes % 2 == 0 ? spare : keys;
 }
 
 }  // namespace scatter

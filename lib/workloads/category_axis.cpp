@@ -24,6 +24,13 @@ const i32* tabulate(const Context& context, const CategoryAxis& axis, const i64*
   return direct;
 }
 
+/// Moves a bound between two parts on to where the home changes.
+SCATTER_INLINE i64 start_of_part(const u64* sorted, i64 count, i64 parts, i64 part) {
+  i64 k = part_start(count, parts, part);
+  while (k > 0 && k < count && sorted[k] >> kBinBits == sorted[k - 1] >> kBinBits) ++k;
+  return k;
+}
+
 /// The k-th id in the order of the homes lies at k plus the most by which any id so far has its home beyond its
 /// number. Returns that lead before each part of the ids, and after the last.
 std::vector<i64> leads_before_parts(const Context& context, const u64* sorted, i64 count, i64 parts) {
@@ -32,7 +39,8 @@ std::vector<i64> leads_before_parts(const Context& context, const u64* sorted, i
   for_each_task(
       context, "scatter::categories::leads", parts, KOKKOS_LAMBDA(i64 part) {
         i64 most = 0;
-        for (i64 k = part_start(count, parts, part), end = part_start(count, parts, part + 1); k < end; ++k)
+        for (i64 k = start_of_part(sorted, count, parts, part), end = start_of_part(sorted, count, parts, part + 1);
+             k < end; ++k)
           most = greater(most, static_cast<i64>(sorted[k] >> kBinBits) - k);
         lead[part] = most;
       });
@@ -48,23 +56,31 @@ const ListedId* make_list(const Context& context, const CategoryAxis& axis, cons
   u64* const keys = sorter.keys(context, count);
   for_each_index(
       context, "scatter::categories::homes", count,
-      KOKKOS_LAMBDA(i64 bin) { keys[bin] = static_cast<u64>(i64{axis.home_of(id[bin])} << kBinBits | bin); });
+      KOKKOS_LAMBDA(i64 bin) { keys[bin] = static_cast<u64>(axis.home_of(hash_of_id(id[bin])) << kBinBits | bin); });
   const u64* const sorted = sorter.sort(context, count, kBinBits, bits_for(axis.length));
 
   const std::vector<i64> leads = leads_before_parts(context, sorted, count, parts);
   Buffer uploaded;
   const i64* const lead_before = context.upload(uploaded, "categories", leads.data(), parts);
-  const i64 length = std::max(axis.length, count + leads.back()) + 1;
+  const i64 length = std::max(axis.length, count + leads.back()) + 2;
   ListedId* const list = context.reserve<ListedId>(table, "categories", length);
-  fill(context, list, length, ListedId{});
   for_each_task(
       context, "scatter::categories::list", parts, KOKKOS_LAMBDA(i64 part) {
+        const i64 first = start_of_part(sorted, count, parts, part),
+                  end = start_of_part(sorted, count, parts, part + 1);
+        const auto bin_of = [=](i64 k) { return static_cast<i64>(sorted[k] & ((u64{1} << kBinBits) - 1)); };
         i64 lead = lead_before[part];
-        for (i64 k = part_start(count, parts, part), end = part_start(count, parts, part + 1); k < end; ++k) {
-          const auto home = static_cast<i32>(sorted[k] >> kBinBits);
-          const auto bin = static_cast<i32>(sorted[k] & ((u64{1} << kBinBits) - 1));
+        const i64 begin = first + lead;
+        for (i64 at = begin; at < (part + 1 < parts ? end + lead_before[part + 1] : length); ++at) list[at] = {};
+        for (i64 k = first; k < end; ++k) {
+          prefetch(id + bin_of(lesser(k + 16, count - 1)));
+          const auto home = static_cast<i64>(sorted[k] >> kBinBits);
+          const ListedId entry{hash_of_id(id[bin_of(k)]), bin_of(k)};
           lead = greater(lead, home - k);
-          list[k + lead] = {id[bin], bin, home};
+          // Only entries with the same home can be out of order.
+          i64 at = k + lead;
+          for (; at > greater(home, begin) && list[at - 1].hash > entry.hash; --at) list[at] = list[at - 1];
+          list[at] = entry;
         }
       });
   context.space.fence();
@@ -94,7 +110,7 @@ CategoryAxis make_category_axis(const Context& context, const Categories& catego
     return axis;
   }
   axis.length = homes_for(count);
-  axis.usual_steps = axis.length >= 6 * count ? 1 : 3;
+  axis.is_short = axis.length >= 6 * count;
   axis.list = make_list(context, axis, id, table);
   return axis;
 }

@@ -41,6 +41,18 @@ bool fills_a_histogram(const Space& space, const Kokkos::View<double* [3]>& posi
   return on_host(scatter::view<std::int64_t*>(result.values))(49) == 1000;
 }
 
+bool takes_a_median(const Space& space, const Kokkos::View<std::int64_t*>& ids, const Kokkos::View<float*>& masses) {
+  scatter::CategoryFinder finder;
+  finder.add({.keys = {ids}});
+  const scatter::Categories haloes = finder.take();
+  scatter::Histogram median(space, {.axes = {{.categories = haloes}}, .statistic = scatter::Statistic::median});
+  do {
+    median.add({.keys = {ids}, .values = masses});
+  } while (median.next_pass());
+  const scatter::Result result = median.take();
+  return haloes.size() == 1 && on_host(scatter::view<double*>(result.values))(0) == 2;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that too fails the test
@@ -48,11 +60,12 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that to
   const Kokkos::View<double* [3]> positions("positions", 1000);
   const Kokkos::View<float*> masses("masses", 1000);
   const Kokkos::View<int*> targets("targets", 1000);
+  const Kokkos::View<std::int64_t*> ids("ids", 1000);
   Kokkos::deep_copy(positions, 100);
   Kokkos::deep_copy(masses, 2);
   const Space space;
   const bool right = deposits(space, positions, masses) && scatters(space, targets, positions) &&
-                     fills_a_histogram(space, positions, masses);
-  std::puts(right ? "all three are right" : "a result is wrong");
+                     fills_a_histogram(space, positions, masses) && takes_a_median(space, ids, masses);
+  std::puts(right ? "all four are right" : "a result is wrong");
   return right ? 0 : 1;
 }

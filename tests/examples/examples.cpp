@@ -88,6 +88,22 @@ TEST_CASE_METHOD(Checkout, "Every job in configs runs") {
   }
   const std::vector<double> masses = read("out/invariant-mass.h5", "/results/mass/values");
   CHECK(std::ranges::max_element(masses) - masses.begin() == 15);
+
+  // The first halo lies across two walls, where only the shifted centre is near its deepest point.
+  const auto of_haloes = [&](const std::string& name) {
+    return read("out/halo-catalogue.h5", "/results/" + name + "/values");
+  };
+  const std::vector<double> deepest = of_haloes("deepest_point"), centre = of_haloes("centre"),
+                            shifted = of_haloes("shifted_centre");
+  REQUIRE(deepest.size() == 36);
+  CHECK(std::abs(centre[0] - deepest[0]) > 20);
+  for (std::size_t k = 0; k < deepest.size(); ++k) {
+    const double chosen = std::abs(deepest[k] - 50) < 25 ? centre[k] : shifted[k] - 50;
+    CHECK(std::abs(std::remainder(chosen - deepest[k], 100)) < 0.4);
+  }
+  const std::vector<double> speeds = read("out/median-relation.h5", "/results/speed/values");
+  CHECK(speeds.at(34) > 2 * speeds.at(1));
+  CHECK(std::is_sorted(speeds.end() - 3, speeds.end()));
 }
 
 TEST_CASE_METHOD(Checkout, "The commands in data/README.md give the committed numbers") {

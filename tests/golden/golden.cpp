@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Folder, "Every machine gives the committed digests") {
       CHECK(text_attribute("out.h5", "/results/" + result, "digest") == digest);
       ++checked;
     }
-    CHECK(checked == (kind == "particles" ? 12 : 9));
+    CHECK(checked == (kind == "particles" ? 19 : 9));
   }
 }
 

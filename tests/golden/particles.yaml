@@ -21,3 +21,11 @@ results:
   growth: {<<: *each, values: "[exp(u), log(Masses), log10(u), sinh(u), cosh(u), tanh(u), arcsinh(v), arctanh(u), Masses**u, hypot(u, v)]"}
   halo: {<<: *grid, shape: cic, positions: "offset(Coordinates, [1, 2, 99])", lower: -50, upper: 50, boundary: open,
          weights: "Masses * norm(cross(Velocities, [0, 0.6, 0.8]))", where: "Velocities[2] > 0 or Masses < 1"}
+  by_id: &ids {kind: histogram, particles: PartType1, values: Velocities,
+               axes: [{column: "int(Coordinates[0]) * 4294967296 - 7", categories: auto}]}
+  dispersion: {<<: *ids, weights: Masses, statistic: std}
+  median: {<<: *ids, statistic: median}
+  band: {<<: *ids, statistic: quantile, q: [0.16, 0.84]}
+  weighted_band: {<<: *ids, weights: Masses, statistic: quantile, q: [0.16, 0.5]}
+  slowest: {<<: *ids, statistic: argmin}
+  picked: {<<: *ids, values: "int(Velocities[0] / 100)", statistic: argmax, pick: Coordinates}

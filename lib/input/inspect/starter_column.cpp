@@ -51,7 +51,7 @@ Candidate candidate_of(const ColumnEntry& column) {
 /// Whether some numbers from the middle of the column go both up and down, as a counter or a constant does not.
 bool varies(const Inventory& inventory, const Candidate& candidate) {
   Job job{.input = {{"/", inventory.file.string()}}};
-  job.results = {{.kind = HistogramSpec{}, .keys = {{candidate.path}}}};
+  job.results = {{.kind = HistogramSpec{.axes = {AxisSpec{}}}, .keys = {{candidate.path}}}};
   Input input(job);
   const auto count = static_cast<int>(std::min<i64>(candidate.rows, 4096));
   const Column column = input.read(0, (candidate.rows - count) / 2, count).front().keys[0];

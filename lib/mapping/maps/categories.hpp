@@ -5,11 +5,20 @@
 
 namespace scatter {
 
-/// An id in a list that is sorted by `home`. The list has gaps, so that each id lies at its home or soon after.
-struct alignas(16) ListedId {
-  i64 id = 0;
-  /// In a gap there is no bin, and the home is beyond all others.
-  i32 bin = -1, home = std::numeric_limits<i32>::max();
+/// Distinct ids have distinct hashes. Every bit of the id moves the leading ones, so that ids with a pattern spread
+/// as evenly as random ones.
+SCATTER_INLINE u64 hash_of_id(i64 id) {
+  auto hash = static_cast<u64>(id);
+  hash = (hash ^ hash >> 31) * 0x9e3779b97f4a7c15;
+  return (hash ^ hash >> 32) * 0xd1342543de82ef95;
+}
+
+/// An entry of a list that is sorted by hash. The list has gaps, so that each entry lies at the place that its hash
+/// suggests, its home, or soon after.
+struct ListedId {
+  u64 hash = ~u64{0};
+  /// -1 in a gap.
+  i64 bin = -1;
 };
 
 struct CategoryAxis {
@@ -19,18 +28,14 @@ struct CategoryAxis {
   const ListedId* list = nullptr;
   i64 least = 0, length = 0;
   i32 bins = 0;
-  /// Nearly all ids lie within this many places of their home.
-  int usual_steps = 0;
+  /// A short list has so many gaps that nearly all ids lie within one step of their home.
+  bool is_short = false;
   bool is_unsigned = false;
 
   [[nodiscard]] SCATTER_INLINE bool present() const { return direct != nullptr || list != nullptr; }
 
-  /// Every bit of the id moves it, so that ids with a pattern spread as evenly as random ones.
-  [[nodiscard]] SCATTER_INLINE i32 home_of(i64 id) const {
-    u64 mixed = static_cast<u64>(id);
-    mixed = (mixed ^ mixed >> 31) * 0x9e3779b97f4a7c15;
-    mixed = (mixed ^ mixed >> 32) * 0xd1342543de82ef95;
-    return static_cast<i32>((mixed >> 32) * static_cast<u32>(length) >> 32);
+  [[nodiscard]] SCATTER_INLINE i64 home_of(u64 hash) const {
+    return static_cast<i64>((hash >> 32) * static_cast<u32>(length) >> 32);
   }
 };
 
@@ -40,29 +45,28 @@ SCATTER_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// Takes a few steps for all rows without a branch, which would often be mispredicted, and then the rest.
+/// The first steps take no branch, which would often be mispredicted.
+template <bool IsShort>
 SCATTER_INLINE void search_list(const CategoryAxis& on, const i64* id, int n, i32* bin) {
   const CategoryAxis axis = on;
-  StripArray<i32> homes;
-  const i32* const home = homes;
-  fill_strip<i32>(homes, n, [=](int i) { return axis.home_of(id[i]); });
-  const ListedId* const list = axis.list;
-  const auto lies_further = [=](i32 place, int i) { return (list[place].id != id[i]) & (list[place].home <= home[i]); };
-  // A short list is sparse, and stays in the cache.
-  for (int i = 0; i < n && axis.usual_steps > 1; ++i) prefetch(list + home[i]);
-  const i32* place = home;
-  for (int step = 0; step < axis.usual_steps; ++step, place = bin) {
+  StripArray<u64> hashes, offsets;
+  const u64 *const hash = hashes, *const offset = offsets;
+  fill_strip<u64>(hashes, n, [=](int i) { return hash_of_id(id[i]); });
+  fill_strip<u64>(offsets, n, [=](int i) { return static_cast<u64>(axis.home_of(hash[i])) * sizeof(ListedId); });
+  const auto* const list = reinterpret_cast<const std::byte*>(axis.list);
+  const auto entry = [=](u64 at) { return reinterpret_cast<const ListedId*>(list + at); };
+  const auto step = [=](u64 at, int i) { return at + (entry(at)->hash < hash[i] ? sizeof(ListedId) : 0); };
+  if constexpr (!IsShort) {
+    for (int i = 0; i < n; ++i) prefetch(entry(offset[i])), prefetch(entry(offset[i]) + 2);
     SCATTER_UNROLL
-    for (int i = 0; i < n; ++i) bin[i] = place[i] + lies_further(place[i], i);
+    for (int i = 0; i < n; ++i) offsets[i] = step(step(step(offset[i], i), i), i);
   }
+  SCATTER_UNROLL
   for (int i = 0; i < n; ++i) {
-    i32 at = place[i];
-    if (list[at].id != id[i]) [[unlikely]] {
-      while (lies_further(at, i)) ++at;
-      bin[i] = list[at].id == id[i] ? list[at].bin : -1;
-    } else {
-      bin[i] = list[at].bin;
-    }
+    const ListedId* found = entry(step(offset[i], i));
+    while (found->hash < hash[i]) [[unlikely]]
+      ++found;
+    bin[i] = static_cast<i32>(found->bin) | -static_cast<i32>(found->hash != hash[i]);
   }
 }
 
@@ -74,7 +78,7 @@ SCATTER_INLINE void find_categories(const CategoryAxis& axis, const i64* id, boo
     SCATTER_UNROLL
     for (int i = 0; i < n; ++i) bin[i] = direct[bin[i]];
   } else {
-    search_list(axis, id, n, bin);
+    axis.is_short ? search_list<true>(axis, id, n, bin) : search_list<false>(axis, id, n, bin);
   }
   // A negative id and one from 2^63 on can have the same bits.
   if (is_unsigned != axis.is_unsigned) fill_strip(bin, n, [=](int i) { return id[i] < 0 ? -1 : bin[i]; });

@@ -1,20 +1,16 @@
 """The rows of the benchmark."""
 
 import itertools
-import json
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import h5py
 import inputs
 import numpy as np
 import peers
-from ours import BIN, Problem
+from ours import Problem, Program, Stored
 from timing import best_time
 
 OURS = ["exact", "atomic", "scatterview", "sort"]
@@ -26,6 +22,8 @@ class Row:
     ours: peers.Calls
     peers: Callable[[], peers.Calls]
     read: Callable[[], Any] | None = None
+    # Set if ours is a process of its own.
+    program: Program | None = None
 
 
 # A row's name, and a function that makes its data only if it is run.
@@ -101,7 +99,7 @@ def scatter(setup: Setup) -> Cases:
     def row(*choice: Any) -> Row:
         return in_memory(scatter_problem(setup, *choice), peers.scatter)
 
-    choices = [(power, "uniform", "float64", 1) for power in (0, 10, 14, 17, 20, 23, 26)]
+    choices = [(power, "uniform", "float64", 1) for power in (0, 10, 14, 17, 20, 21, 23, 26)]
     for power in (10, 20, 26):
         choices += [(power, layout, "float64", 1) for layout in ("Zipf", "sorted")]
         choices += [(power, "uniform", kind, 1) for kind in ("float32", "counts", "30 decades")]
@@ -115,34 +113,23 @@ def scatter(setup: Setup) -> Cases:
         )
 
 
-def histogram(setup: Setup) -> Cases:
+def histogram(spacings: list[str], setup: Setup) -> Cases:
     def row(axes: int, bins: int, spacing: str, weighted: bool) -> Row:
         return in_memory(
             histogram_problem(setup, axes, bins, spacing, weighted), partial(peers.histogram, spacing=spacing)
         )
 
     shapes = [(1, setup.size(1000)), (2, setup.size(256)), (3, setup.size(64))]
-    for (axes, bins), spacing, weighted in itertools.product(shapes, ["linear", "log", "explicit"], [False, True]):
+    for (axes, bins), spacing, weighted in itertools.product(shapes, spacings, [False, True]):
         yield (
             f"{bins}^{axes} bins, {spacing}, {'weighted' if weighted else 'counted'}",
             partial(row, axes, bins, spacing, weighted),
         )
 
 
-@dataclass
-class Stored:
-    """A result file. Reading it back is not part of a timing."""
-
-    path: Path
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
-        with h5py.File(self.path) as file:
-            return file["results/r/values"][...]
-
-
 def file_row(problem: Problem, result: dict[str, Any], others: Callable[[Problem], peers.Calls], gzip: bool) -> Row:
-    folder = tempfile.TemporaryDirectory()
-    root = Path(folder.name)
+    program = Program({"kind": problem.kind, **result})
+    root = program.root
     with h5py.File(root / "in.h5", "w") as file:
         for name, data in [*((f"k{k}", key) for k, key in enumerate(problem.keys)), ("v", problem.payload)]:
             packing = {
@@ -152,17 +139,6 @@ def file_row(problem: Problem, result: dict[str, Any], others: Callable[[Problem
                 "shuffle": True,
             }
             file.create_dataset(name, data=data, **(packing if gzip else {}))
-
-    def program(strategy: str) -> Stored:
-        job = {
-            "input": "in.h5",
-            "output": "out.h5",
-            "strategy": strategy,
-            "results": {"r": {"kind": problem.kind, **result}},
-        }
-        (root / "job.yaml").write_text(json.dumps(job))
-        subprocess.run([BIN / "scatter-app", "run", "--quiet", "job.yaml"], cwd=folder.name, check=True)
-        return Stored(root / "out.h5")
 
     def python(name: str) -> Stored:
         with h5py.File(root / "in.h5") as file:
@@ -177,9 +153,10 @@ def file_row(problem: Problem, result: dict[str, Any], others: Callable[[Problem
 
     return Row(
         len(problem.payload),
-        {strategy: partial(program, strategy) for strategy in OURS},
+        {strategy: partial(program, "--set", f"strategy={strategy}") for strategy in OURS},
         fastest_peer,
         (root / "in.h5").read_bytes,
+        program,
     )
 
 

@@ -1,8 +1,5 @@
 """Histograms of derived columns, from file to file."""
 
-import json
-import subprocess
-import tempfile
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,8 +9,8 @@ import boost_histogram as bh
 import h5py
 import numexpr
 import numpy as np
-from cases import Cases, Row, Setup, Stored
-from ours import BIN, THREADS
+from cases import Cases, Row, Setup
+from ours import THREADS, Program, Stored
 
 BINS = 200
 
@@ -54,25 +51,21 @@ def in_python(question: Question, root: Path, block: int) -> Stored:
 
 def row(setup: Setup, question: Question) -> Row:
     numexpr.set_num_threads(THREADS)
-    folder = tempfile.TemporaryDirectory()
-    root, rng, rows = Path(folder.name), setup.rng(), setup.rows(24)
+    result: dict[str, Any] = {"axes": [{"column": question.column, "bins": BINS, "range": question.range}]}
+    result |= {key: text for key, text in (("where", question.where), ("weights", question.weights)) if text}
+    program = Program({"kind": "histogram", **result})
+    root, rng, rows = program.root, setup.rng(), setup.rows(24)
     with h5py.File(root / "in.h5", "w") as file:
         for name in "xyz":
             file[name] = rng.standard_normal(rows)
-    result: dict[str, Any] = {"axes": [{"column": question.column, "bins": BINS, "range": question.range}]}
-    result |= {key: text for key, text in (("where", question.where), ("weights", question.weights)) if text}
-    job = {"input": "in.h5", "output": "out.h5", "results": {"r": {"kind": "histogram", **result}}}
-    (root / "job.yaml").write_text(json.dumps(job))
-
-    def program(*options: str) -> Stored:
-        subprocess.run([BIN / "scatter-app", "run", "--quiet", "job.yaml", *options], cwd=folder.name, check=True)
-        return Stored(root / "out.h5")
 
     peers = {
         f"h5py + numexpr + boost-histogram: {block} rows at a time": partial(in_python, question, root, block)
         for block in (2**18, 2**20, 2**22, rows)
     }
-    return Row(rows, {"exact": program, "1 thread": partial(program, "--threads", "1")}, lambda: dict(peers))
+    return Row(
+        rows, {"exact": program, "1 thread": partial(program, "--threads", "1")}, lambda: dict(peers), None, program
+    )
 
 
 def expressions(setup: Setup) -> Cases:

@@ -2,26 +2,34 @@
 
 import argparse
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cases
 import numpy as np
-from cases import Row, Setup
+from cases import Cases, Row, Setup
 from expressions import expressions
 from statistics_by_bin import medians, sums_by_id
 from tables import Timing, heading, line, summary
-from timing import best_times
+from timing import best_times, peak_bytes
 
-GROUPS = {
+GROUPS: dict[str, Callable[[Setup], Cases]] = {
     "deposit": cases.deposit,
     "scatter": cases.scatter,
-    "histogram": cases.histogram,
+    "linear": partial(cases.histogram, ["linear"]),
+    "uneven": partial(cases.histogram, ["log", "explicit"]),
     "files": cases.files,
     "expressions": expressions,
     "ids": sums_by_id,
     "medians": medians,
     "gpu": cases.gpu,
 }
+# The rows of --quick, whatever their sizes.
+QUICK = (
+    r"^(CIC|TSC) 2\d+\^3, (uniform, equal|clustered, varying)|slots, uniform, float64$|slots, Zipf|linear"
+    r"|\^2 bins, log|, plain$|^norm$|^1\d+ ids|^\d\d bins$"
+)
 
 
 def measure(row: Row, only_exact: bool, repeats: int, seen: set[str]) -> Timing:
@@ -49,7 +57,11 @@ def measure(row: Row, only_exact: bool, repeats: int, seen: set[str]) -> Timing:
     }
     seen.update(others)
     times = {name: 1e9 * t / row.rows for name, t in best_times(ours | others, repeats, inspect, compiled).items()}
-    return Timing({name: times[name] for name in ours}, {name: times[name] for name in others})
+    timing = Timing({name: times[name] for name in ours}, {name: times[name] for name in others})
+    timing.peaks.append(row.program.usage()[1] if row.program else peak_bytes(ours["exact"]))
+    if others:
+        timing.peaks.append(peak_bytes(others[min(others, key=times.__getitem__)]))
+    return timing
 
 
 def main() -> None:
@@ -61,7 +73,10 @@ def main() -> None:
     parser.add_argument("--odd", action="store_true", help="sizes and row counts that are not powers of two")
     parser.add_argument("--repeats", type=int, default=6)
     parser.add_argument("--only-exact", action="store_true", help="for tuning: no peers, no other strategies")
+    parser.add_argument("--quick", action="store_true", help="a few rows of each group, in under five minutes")
     options = parser.parse_args()
+    if options.quick:
+        options.match, options.baselines, options.repeats = QUICK, "NONE", 2
 
     timings: dict[str, list[Timing]] = {}
     for group in options.groups:

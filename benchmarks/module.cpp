@@ -6,6 +6,7 @@
 #include <scatter/accumulator.hpp>
 
 #include "core/runtime.hpp"
+#include "core/schedule_model.hpp"
 
 using namespace scatter;
 
@@ -20,7 +21,7 @@ struct Input {
 };
 
 struct Request {
-  i64 kind, strategy, threads, dtype, size, shape;
+  i64 kind, strategy, threads, dtype, size, shape, op;
   Input keys[3], payload;
   /// A histogram's axes all have these edges.
   const double* edges;
@@ -39,7 +40,7 @@ Result compute(const Request& request) {
   const Column payload = request.payload.column();
   Workload workload;
   if (request.kind == 0) {
-    workload = ScatterOptions{request.size, Op::add, dtype, payload.components};
+    workload = ScatterOptions{request.size, static_cast<Op>(request.op), dtype, payload.components};
     rows.values = payload;
   } else if (request.kind == 1) {
     const Axis axis{.edges = {request.edges, request.edges + request.size + 1}};
@@ -71,6 +72,16 @@ Array* bench_run(const Request* request) {
     std::fprintf(stderr, "%s\n", error.what());
     return nullptr;
   }
+}
+
+/// The same under a ScheduleModel. Its task time, loop time and loop count go to `figures`.
+Array* bench_model(const Request* request, double* figures) {
+  ScheduleModel model{static_cast<int>(request->threads)};
+  schedule_model = &model;
+  Array* const array = bench_run(request);
+  schedule_model = nullptr;
+  figures[0] = model.task_seconds, figures[1] = model.loop_seconds, figures[2] = static_cast<double>(model.loops);
+  return array;
 }
 
 void bench_copy(const Array* array, void* target) {

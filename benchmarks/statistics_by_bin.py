@@ -1,8 +1,5 @@
 """Sums by id and medians, from file to file, beside DuckDB and Polars."""
 
-import json
-import subprocess
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,8 +9,8 @@ import duckdb
 import h5py
 import numpy as np
 import polars as pl
-from cases import Cases, Row, Setup, Stored
-from ours import BIN, THREADS
+from cases import Cases, Row, Setup
+from ours import THREADS, Program, Stored
 
 ROWS = 16_000_000
 
@@ -37,17 +34,11 @@ def with_polars(query: Callable[[Any], Any], engine: Any, source: Any) -> dict[s
 
 def row(columns: dict[str, Any], result: dict[str, Any], sql: str, query: Callable[[Any], Any]) -> Row:
     """Each peer reads the HDF5 file through h5py, and also an uncompressed Parquet file by itself."""
-    folder = tempfile.TemporaryDirectory()
-    root = Path(folder.name)
+    program = Program({"kind": "histogram", **result})
+    root = program.root
     with h5py.File(root / "in.h5", "w") as file:
         file.update(columns)
     pl.DataFrame(columns).write_parquet(root / "in.parquet", compression="uncompressed")
-    job = {"input": "in.h5", "output": "out.h5", "results": {"r": {"kind": "histogram", **result}}}
-    (root / "job.yaml").write_text(json.dumps(job))
-
-    def program(*options: str) -> Stored:
-        subprocess.run([BIN / "scatter-app", "run", "--quiet", "job.yaml", *options], cwd=folder.name, check=True)
-        return Stored(root / "out.h5")
 
     def python(peer: Peer, parquet: bool) -> Stored:
         with h5py.File(root / "in.h5") as file:
@@ -66,8 +57,8 @@ def row(columns: dict[str, Any], result: dict[str, Any], sql: str, query: Callab
         for name, peer in tools.items()
         for parquet in (False, True)
     }
-    ours = {"exact": program, "1 thread": partial(program, "--threads", "1")}
-    return Row(len(columns["v"]), dict(ours), lambda: dict(peers))
+    ours: dict[str, Callable[[], Any]] = {"exact": program, "1 thread": partial(program, "--threads", "1")}
+    return Row(len(columns["v"]), ours, lambda: dict(peers), None, program)
 
 
 def sum_by_id(setup: Setup, count: int, sparse: bool) -> Row:

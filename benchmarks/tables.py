@@ -1,11 +1,18 @@
 """The Markdown tables of docs/performance.md."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import geometric_mean
 
 COLUMNS = ["read", "exact", "1 thread", "atomic", "scatterview", "sort"]
-TITLES = {"files": "file to file", "ids": "sums by id, file to file", "medians": "medians, file to file", "gpu": "GPU"}
+TITLES = {
+    "linear": "histogram, linear axes",
+    "uneven": "histogram, other axes",
+    "files": "file to file",
+    "ids": "sums by id, file to file",
+    "medians": "medians, file to file",
+    "gpu": "GPU",
+}
 
 
 @dataclass
@@ -14,6 +21,8 @@ class Timing:
 
     ours: dict[str, float]
     peers: dict[str, float]
+    # The most bytes that exact held, and then the fastest peer.
+    peaks: list[int] = field(default_factory=list)
 
     def gain(self) -> float:
         return min(self.peers.values()) / self.ours["exact"]
@@ -29,8 +38,8 @@ def figure(value: float | None) -> str:
 
 def heading(group: str) -> str:
     title = TITLES.get(group, group)
-    names = cells("ns per row", *COLUMNS, "fastest peer", "peer / exact")
-    return f"\n## {title[0].upper()}{title[1:]}\n\n{names}\n{cells('---', *['---:'] * len(COLUMNS), '---', '---:')}"
+    names = cells("ns per row", *COLUMNS, "fastest peer", "peer / exact", "MiB, exact and peer")
+    return f"\n## {title[0].upper()}{title[1:]}\n\n{names}\n{cells('---', *['---:'] * len(COLUMNS), '---', '---:', '---:')}"
 
 
 def line(name: str, timing: Timing, shown_peers: int) -> str:
@@ -39,7 +48,8 @@ def line(name: str, timing: Timing, shown_peers: int) -> str:
     verdict = ""
     if fastest:
         verdict = f"{timing.gain():.2f}" if timing.gain() >= 1 else f"**{timing.gain():.2f}, lost**"
-    return cells(name, *(figure(timing.ours.get(column)) for column in COLUMNS), peers, verdict)
+    memory = " and ".join(f"{peak / 2**20:.0f}" for peak in timing.peaks)
+    return cells(name, *(figure(timing.ours.get(column)) for column in COLUMNS), peers, verdict, memory)
 
 
 def summary(groups: dict[str, list[Timing]]) -> str:

@@ -1,7 +1,10 @@
-"""How calls are timed."""
+"""How calls are timed, and their memory measured."""
 
+import ctypes
+import re
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 # A call is repeated until its runs have taken this long.
@@ -14,6 +17,20 @@ def once(call: Callable[[], Any]) -> tuple[float, Any]:
     start = time.perf_counter()
     result = call()
     return time.perf_counter() - start, result
+
+
+def peak_bytes(call: Callable[[], Any]) -> int:
+    """How far one call raises the resident size of this process, its result included."""
+
+    def peak() -> int:
+        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    ctypes.CDLL(None).malloc_trim(0)
+    # This starts the peak afresh.
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    call()
+    return max(peak() - before, 0)
 
 
 def best_time(call: Callable[[], Any]) -> float:

@@ -12,7 +12,7 @@ add_library(scatter_kernels STATIC
   workloads/totals.cpp arithmetic/ops.cpp arithmetic/rounding.cpp core/memory.cpp core/pool.cpp core/runtime.cpp)
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS strategies/exact/cpu/*.cpp)
-  target_sources(scatter_kernels PRIVATE ${cpu_sources})
+  target_sources(scatter_kernels PRIVATE mapping/linear_bins.cpp ${cpu_sources})
 endif()
 foreach(folder arithmetic/ops mapping/shapes)
   file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.hpp)
@@ -36,7 +36,7 @@ if(Kokkos_DEVICES MATCHES CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 # These use long double or ask the CPU what it is, so they stay away from Kokkos and a GPU's compiler.
-add_library(scatter_host_only OBJECT core/machine.cpp workloads/bounds.cpp workloads/categories.cpp workloads/defaults.cpp)
+add_library(scatter_host_only OBJECT core/machine.cpp core/schedule_model.cpp workloads/bounds.cpp workloads/categories.cpp workloads/defaults.cpp)
 scatter_configure(scatter_host_only)
 set_target_properties(scatter_host_only PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(scatter_host_only PRIVATE include)

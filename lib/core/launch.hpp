@@ -9,6 +9,7 @@
 #include "core/machine.hpp"
 #include "core/memory.hpp"
 #include "core/runtime.hpp"
+#include "core/schedule_model.hpp"
 #include "core/strip.hpp"
 
 namespace scatter {
@@ -55,6 +56,8 @@ struct Context : Schedule {
 template <class HostSpace>
 void run_workers(const HostSpace& space, const char* label, int workers, const std::function<void(int)>& work) {
   if (workers <= 1) return work(0);
+  if (schedule_model != nullptr)
+    return schedule_model->run(workers, workers, true, [&](int worker, i64) { work(worker); });
   if (host_thread_limit() < space.concurrency()) {
     for (int worker = 0; worker < workers; ++worker) work(worker);
     return;
@@ -78,9 +81,31 @@ void run_workers(const HostSpace& space, const char* label, int workers, const s
 /// Runs task(worker, index) for each index, handing the next one to whichever worker is free.
 template <class HostSpace, class Task>
 void run_tasks(const HostSpace& space, const char* label, int workers, i64 count, const Task& task) {
+  if (schedule_model != nullptr && workers > 1) return schedule_model->run(workers, count, false, task);
   std::atomic<i64> next = 0;
   run_workers(space, label, static_cast<int>(std::min<i64>(workers, count)), [&](int worker) {
     for (i64 index = next++; index < count; index = next++) task(worker, index);
+  });
+}
+
+/// The same, but each worker takes its own range of the indices before it helps others. From one call to the next,
+/// a task so meets the memory that its worker touched first.
+template <class HostSpace, class Task>
+void run_tasks_by_range(const HostSpace& space, const char* label, int workers, i64 count, const Task& task) {
+  if (schedule_model != nullptr || count <= workers) return run_tasks(space, label, workers, count, task);
+  struct alignas(128) Cursor {
+    std::atomic<i64> done = 0;
+  };
+  std::vector<Cursor> cursors(static_cast<std::size_t>(workers));
+  run_workers(space, label, workers, [&](int worker) {
+    for (int turn = 0; turn < workers; ++turn) {
+      const int owner = (worker + turn) % workers;
+      const i64 first = part_start(count, workers, owner), length = part_start(count, workers, owner + 1) - first;
+      std::atomic<i64>& done = cursors[static_cast<std::size_t>(owner)].done;
+      while (done.load(std::memory_order_relaxed) < length) {
+        if (const i64 next = done++; next < length) task(worker, first + next);
+      }
+    }
   });
 }
 

@@ -31,7 +31,7 @@ class Pool {
   [[nodiscard]] i64 block_bytes() const { return block_bytes_; }
   /// What has been allocated, and what has been taken of that.
   [[nodiscard]] i64 held_bytes() const { return held_; }
-  [[nodiscard]] i64 taken_bytes() const { return taken_; }
+  [[nodiscard]] i64 taken_bytes() const;
 
  private:
   struct Slab {
@@ -44,9 +44,12 @@ class Pool {
     std::size_t slab = 0;
     i64 carved = 0;
     i64 held = 0;
+    /// Blocks that it took, less those that it gave. Others only read this.
+    std::atomic<i64> taken = 0;
     std::vector<std::byte*> returned;
   };
 
+  Slab allocate(i64 bytes, bool aligned);
   void add_slab(Worker& worker);
 
   std::shared_ptr<Ledger> ledger_;
@@ -54,11 +57,14 @@ class Pool {
   i64 block_bytes_;
   i64 slab_bytes_ = 0;
   std::vector<Worker> workers_;
-  /// All workers write these, so they keep to cache lines of their own.
-  alignas(128) std::atomic<i64> taken_ = 0;
   std::atomic<i64> held_ = 0;
-  std::mutex mutex_;
+  /// Spares a worker the lock while no blocks have been returned.
+  std::atomic<bool> has_spare_ = false;
+  /// Guards the members below.
+  alignas(128) std::mutex mutex_;
   std::vector<std::byte*> spare_;
+  /// What is left of the huge pages that many workers' first slabs share.
+  Slab common_;
 };
 
 }  // namespace scatter

@@ -43,6 +43,12 @@ void on_host_threads(i64 count, const std::function<void(i64)>& task) {
   run_host_tasks("scatter::host_tasks", host_threads(), count, [&](int /*worker*/, i64 index) { task(index); });
 }
 
+void side_by_side(const std::function<void()>& here, const std::function<void()>& meanwhile) {
+  if (host_threads() == 1) return here(), meanwhile();
+  run_workers(Kokkos::DefaultHostExecutionSpace(), "scatter::side_by_side", 2,
+              [&](int worker) { worker == 0 ? here() : meanwhile(); });
+}
+
 const void* load_widened(const Column& column, i64 first, int count, void* buffer) {
   if (is_float(column.type)) return load(column, 0, first, count, static_cast<double*>(buffer));
   return load(column, 0, first, count, static_cast<i64*>(buffer));

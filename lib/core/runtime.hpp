@@ -51,6 +51,9 @@ i64 gpu_memory_share(int node_ranks);
 /// Runs task(0) to task(count - 1) on the host's threads, and rethrows the first exception.
 void on_host_threads(i64 count, const std::function<void(i64)>& task);
 
+/// Runs `here` on the calling thread, and `meanwhile` on another if there is one.
+void side_by_side(const std::function<void()>& here, const std::function<void()>& meanwhile);
+
 /// Rows [first, first + count) of a host column's first component, as float64 or as 64-bit integers. They are in
 /// `buffer` unless the column holds them so already.
 const void* load_widened(const Column& column, i64 first, int count, void* buffer);

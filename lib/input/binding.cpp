@@ -29,7 +29,8 @@ void require_integers(const Species& species, const Formula& formula, const std:
   if (stored_columns(formula.values).empty() || formula.type.kind != StoredType::Kind::floating) return;
   refuse(species, formula,
          fmt::format("is {}, but {} needs integers{}", name_of(formula.type), role,
-                     formula.name.starts_with('/') ? "" : "; int() makes them"));
+                     formula.name.starts_with('/') ? fmt::format("; int(col(\"{}\")) makes them", formula.name)
+                                                   : "; int() makes them"));
 }
 
 void check_scatter(const ScatterSpec& scatter, const Binding& binding, const Species& species) {

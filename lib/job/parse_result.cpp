@@ -79,8 +79,10 @@ Categories parse_categories(const Value& list) {
   std::vector<i64> words;
   bool has_negative = false, has_huge = false;
   for (const Value& item : list.items(1, kMaxValues)) {
-    if (const std::string& text = item.node().text;
-        !parse_number(text) && lower_case(text) != "true" && lower_case(text) != "false")
+    // `categories: true` is more likely a slip for `auto` than a list of one.
+    const std::string text = lower_case(item.node().text);
+    const bool is_flag = list.node().kind == Node::Kind::list && (text == "true" || text == "false");
+    if (!is_flag && !parse_number(text))
       item.fail("categories are 'auto', or a list of whole numbers such as [11, -11, 22]");
     const Number id = item.number();
     if (is_float(id.type) && (std::abs(item.real()) > 0x1p53 || item.real() != std::floor(item.real())))

@@ -22,6 +22,8 @@ struct Filter {
   /// So is a negative weight of a quantile.
   bool checks_values = false, checks_operand = false, checks_weights = false;
   Interval value_range, operand_range;
+
+  [[nodiscard]] SCATTER_INLINE bool checks_rows() const { return checks_values || checks_operand || checks_weights; }
 };
 
 /// keep[i] is -1 for a row that takes part and 0 for one that does not. Until `narrow` is first called,

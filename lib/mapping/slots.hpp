@@ -6,10 +6,12 @@
 
 namespace scatter {
 
-/// The slots of a strip, counted from the first owned one. A row that takes no part has -1.
+/// The slots of a strip, counted from the first owned one. A row that takes no part has a negative one.
 struct Slots {
   const i64* slot = nullptr;
   bool partial = false;
+  /// Whether those run from -1 to -8 in turn. If not, all are -1.
+  bool are_spread = false;
   StripArray<i64> buffer;
 };
 
@@ -23,6 +25,12 @@ template <class Map>
 SCATTER_INLINE void locate(const Map& map, const Batch& batch, const Strip& strip, Slots& slots) {
   RowMask mask;
   batch.select(strip, mask);
+  slots.are_spread = false;
+  if constexpr (!kOnGpu && requires { map.linear; }) {
+    if (map.linear.axis_count > 0 && !batch.filter.checks_rows() &&
+        locate_quickly(map.linear, batch, strip, mask, slots))
+      return;
+  }
   const i64* slot = map.find(batch, strip, mask, slots.buffer);
   const auto start = static_cast<u64>(map.first_slot), owned = static_cast<u64>(map.owned);
   const auto relative = [=](int i) { return static_cast<u64>(slot[i]) - start; };

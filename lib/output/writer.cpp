@@ -4,12 +4,14 @@
 
 #include <map>
 
+#include "core/runtime.hpp"
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
 #include "hdf5/file.hpp"
 #include "output/atomic_file.hpp"
 #include "output/attributes.hpp"
 #include "output/blocks.hpp"
+#include "output/compression.hpp"
 #include "output/contents.hpp"
 #include "output/digest.hpp"
 
@@ -85,12 +87,21 @@ struct OutputWriter::State {
   /// Writes a block that follows the cells so far.
   void append(std::size_t result, const std::string& name, Type type, const hdf5::Shape& count, const void* cells) {
     OpenArray& open = results[result].arrays.at(name);
-    hdf5::write_block(open.dataset, hdf5::native(type), unflatten(open.cells_written, open.shape), count, cells);
-    open.cells_written += cells_of(count);
-    if (auto& digest = results[result].digest; digest && name == "values") {
-      digest->add(cells, cells_of(count) * size_of(type));
-      results[result].overview.add(type, cells, cells_of(count));
+    const hdf5::Shape start = unflatten(open.cells_written, open.shape);
+    const auto write = [&] { hdf5::write_block(open.dataset, hdf5::native(type), start, count, cells); };
+    auto& digest = results[result].digest;
+    const auto hash = [&] {
+      if (digest && name == "values") digest->add(cells, cells_of(count) * size_of(type));
+    };
+    if (job.compression > 0) {
+      write_compressed(open.dataset, type, job.compression, start, count, cells);
+      hash();
+    } else {
+      // Neither can be divided, but they can run side by side.
+      side_by_side(write, hash);
     }
+    if (name == "values") results[result].overview.add(type, cells, cells_of(count));
+    open.cells_written += cells_of(count);
   }
 
   OpenArray& previous(std::size_t result, i64 rows) {

@@ -6,8 +6,10 @@
 
 #include "core/names.hpp"
 #include "hdf5/attribute.hpp"
+#include "hdf5/dataset.hpp"
 #include "hdf5/file.hpp"
 #include "output/comparison_text.hpp"
+#include "output/digest.hpp"
 #include "output/reader.hpp"
 #include "report/html.hpp"
 #include "report/report.hpp"
@@ -36,7 +38,26 @@ struct Entry {
   const ResultSpec* spec;
   std::string digest, rows;
   Comparison comparison;
+  /// A hash of the edges and categories, which the digest leaves out.
+  std::string bins;
 };
+
+std::string hash_of_bins(hid_t group) {
+  constexpr i64 kBlockCells = i64{1} << 17;
+  Digest digest(Type::int64, {});
+  std::vector<i64> block(kBlockCells);
+  for (const std::string& name : hdf5::children(group)) {
+    if (!name.starts_with("edges_") && !name.starts_with("categories_")) continue;
+    const hdf5::Handle dataset = hdf5::open(group, name), type(H5Dget_type(dataset));
+    for (i64 first = 0, all = hdf5::shape_of(dataset).at(0); first < all; first += kBlockCells) {
+      const i64 count = std::min(kBlockCells, all - first);
+      hdf5::read_rows(dataset, hdf5::native(hdf5::lossless_type(type).value_or(Type::float64)), first, count,
+                      block.data());
+      digest.add(block.data(), 8 * count);
+    }
+  }
+  return digest.text();
+}
 
 /// The result's part of its job. The strategy is left out, as it has a row of its own.
 std::string definition_of(const Entry& entry) {
@@ -96,8 +117,11 @@ std::string tables_html(const std::vector<Entry>& entries) {
     return table_html(digests, plain) +
            remark("A digest is a hash of all values. Files that scatter-app compare wrote would also show times here.");
   }
+  const bool has_steps =
+      std::ranges::any_of(entries, [](const Entry& entry) { return entry.source->job.steps == Steps::separate; });
   return table_html(digests, plain) +
-         remark("A digest is a hash of all values. That of a strategy is from its first run.") +
+         remark(std::string("A digest is a hash of all values. That of a strategy is from its first run.") +
+                (has_steps ? " It joins the rows of all steps, so it differs from that of the stored result." : "")) +
          table_html(times, plain) + remark(kMethod);
 }
 
@@ -106,9 +130,15 @@ std::string verdict_of(const std::vector<Entry>& entries) {
   const auto all_share = [&](const auto& property) {
     return std::ranges::all_of(entries, [&](const Entry& entry) { return property(entry) == property(entries[0]); });
   };
-  if (all_share([](const Entry& entry) { return entry.digest; }))
-    return fmt::format("The stored result has the same bits in {} files.",
-                       entries.size() == 2 ? "both" : "all " + std::to_string(entries.size()));
+  if (all_share([](const Entry& entry) { return entry.digest; })) {
+    if (!all_share([](const Entry& entry) { return entry.bins; }))
+      return "The stored values are equal, but they belong to different bins.";
+    return fmt::format("The stored result has the same bits in {} files{}.",
+                       entries.size() == 2 ? "both" : "all " + std::to_string(entries.size()),
+                       all_share([](const Entry& entry) { return entry.rows; })
+                           ? ""
+                           : ", although they read different numbers of rows");
+  }
   const std::string differs = "The stored result differs between the files. ";
   if (!all_share(definition_of)) return differs + "Their jobs define it differently.";
   if (!all_share([](const Entry& entry) { return entry.rows; }))
@@ -125,10 +155,10 @@ std::string pictures_html(const std::vector<Entry>& entries) {
   std::string html;
   std::set<std::string> drawn;
   for (const Entry& entry : entries) {
-    if (drawn.size() == kMostDrawn || !drawn.insert(entry.digest).second) continue;
+    if (drawn.size() == kMostDrawn || !drawn.insert(entry.digest + entry.bins).second) continue;
     Texts names;
     for (const Entry& other : entries) {
-      if (other.digest == entry.digest) names.push_back(other.source->name);
+      if (other.digest == entry.digest && other.bins == entry.bins) names.push_back(other.source->name);
     }
     html += element("h3", "In " + joined(names, ", ")) + result_html(entry.source->file, *entry.spec);
   }
@@ -168,7 +198,7 @@ std::string render_side_by_side(const std::vector<std::filesystem::path>& output
       if (spec == source.job.results.end()) continue;
       const hdf5::Handle group = hdf5::open(source.file, "results/" + result);
       entries.push_back({&source, &*spec, text_of(group, "digest"), text_of(group, "rows"),
-                         read_comparison(group).value_or(Comparison{})});
+                         read_comparison(group).value_or(Comparison{}), hash_of_bins(group)});
     }
     body += section_html(result, element("p", verdict_of(entries)) + tables_html(entries) + pictures_html(entries));
   }

@@ -103,6 +103,17 @@ class KeySearch {
   std::map<std::size_t, CategoryFinder> finders_;
 };
 
+/// All that decides what a search finds. Decoding can make a row miss an entry in any of its columns.
+std::string search_text(ResultSpec result, const Input& input) {
+  auto* histogram = std::get_if<HistogramSpec>(&result.kind);
+  if (histogram == nullptr) return to_yaml({.results = {result}});
+  result.name = "any", result.caption = {};
+  *histogram = {.axes = histogram->axes};
+  if (input.decodings().empty() && result.settings.nan != Nan::skip)
+    result.weights = result.values = result.operand = {};
+  return to_yaml({.results = {result}});
+}
+
 }  // namespace
 
 std::optional<std::string> automatic_key(const ResultSpec& result) {
@@ -120,7 +131,15 @@ void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool
   std::vector<ResultSpec>& results = plan.job.results;
   std::map<std::size_t, KeySearch> searches;
   std::vector<bool> wanted(results.size());
-  for (std::size_t k = 0; k < results.size(); ++k) wanted[k] = automatic_key(results[k]).has_value();
+  // The results of a catalogue often have the same axes, and one search serves them all.
+  std::map<std::string, std::size_t> first_with;
+  std::map<std::size_t, std::size_t> served_by;
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    if (!automatic_key(results[k])) continue;
+    const auto [first, is_new] = first_with.try_emplace(search_text(results[k], input), k);
+    wanted[k] = is_new;
+    if (!is_new) served_by[k] = first->second;
+  }
   // No accumulator exists yet, so the searches share all that those will have.
   i64 memory = 0;
   for (const ResultPlan& result : plan.results) memory += result.settings.memory;
@@ -146,6 +165,8 @@ void find_automatic_values(RunPlan& plan, Input& input, const World& world, bool
     return true;
   });
   for (auto& [k, search] : searches) search.fill_in(input.rows(k), world);
+  for (const auto& [k, other] : served_by)
+    std::get<HistogramSpec>(results[k].kind).axes = std::get<HistogramSpec>(results[other].kind).axes;
 }
 
 void copy_automatic_values(Job& job, const Job& earlier) {

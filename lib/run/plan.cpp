@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/runtime.hpp"
+#include "output/compression.hpp"
 #include "run/packing.hpp"
 
 namespace scatter {
@@ -44,8 +45,10 @@ i64 preferred_chunk(const RunPlan& plan, const Reading& reading, const World& wo
     return result.settings.strategy == Strategy::exact;
   });
   const i64 threads = plan.resources.threads;
+  // Where threads are many, each gets about a mebibyte.
+  const i64 per_thread = std::clamp(std::max(16 * kMiB / threads, kMiB) / reading.bytes_per_row, 16 * kKiB, 128 * kKiB);
   const i64 rows =
-      std::max(cache_sized ? threads << 17 : i64{1} << 22, capped_product(threads, reading.stored_chunk_rows));
+      std::max(cache_sized ? threads * per_thread : i64{1} << 22, capped_product(threads, reading.stored_chunk_rows));
   const i64 chunk =
       std::min({rows, 256 * kMiB / reading.bytes_per_row, reading.longest, ceil_div(reading.rows, world.size())});
   return world.combined(std::max<i64>(chunk, 1), Combine::min);
@@ -173,7 +176,7 @@ ResultPlan plan_result(const ResultSpec& spec, i64 rows, int threads) {
     validate(result.workload, result.settings);
   } catch (const OptionError& error) {
     // The job was valid until the input filled in its blanks, so this is not a UsageError.
-    throw Error(fmt::format("results.{}.{}, with what the input holds", spec.name, error.what()));
+    throw Error(fmt::format("results.{}.{} (as the columns of the input show)", spec.name, error.what()));
   } catch (const MemoryError& error) {
     throw MemoryError(fmt::format("results.{}: {}", spec.name, error.what()));
   }
@@ -187,7 +190,8 @@ Resources measure_resources(const Job& job, int threads, const World& world) {
   if (const i64 room = address_space_room(); room < resources.host.bytes) resources.host = {room, "`ulimit -v`"};
   resources.host.bytes = world.combined(resources.host.bytes, Combine::min);
   // Code not yet paged in, stacks, HDF5's caches, and blocks on their way to a file or another rank.
-  const i64 to_come = (world.size() > 1 ? 40 : 24) * kMiB + (job.report ? 32 * kMiB : 0) + threads * kMiB / 4;
+  const i64 to_come = (world.size() > 1 ? 40 : 24) * kMiB + (job.report ? 32 * kMiB : 0) +
+                      threads * (kMiB / 4 + (job.compression > 0 ? kCompressionBytesPerThread : 0));
   resources.base_bytes = world.combined(ceil_div(resident_bytes() + to_come, 8 * kMiB) * 8 * kMiB, Combine::max);
   if (runs_on_gpu()) resources.gpu_bytes = world.combined(gpu_memory_share(world.node_size()), Combine::min);
   return resources;

@@ -122,6 +122,10 @@ void throw_fault(const Context& context, const Plan& plan, const Batch& batch, i
   const i64 row = fault / kFaultColumns;
   const auto column = static_cast<int>(fault % kFaultColumns);
   if (column == RowError::kWeights) throw RowError(row, column, "the weight is negative, which a quantile cannot take");
+  if (column == RowError::kOperand && plan.pick_components > 0)
+    throw RowError(
+        row, column,
+        "the pick is 2^63 or more, which the int64 result cannot hold. Without a pick, the result is the row's number");
   if (column >= RowError::kValues)
     throw RowError(row, column, "the value does not fit " + name_of(plan.stages[plan.main_stage()].recipe.type));
   const std::string value = text_at(context, batch.keys[column], row);

@@ -10,8 +10,6 @@
 namespace scatter {
 namespace {
 
-constexpr i64 kFewestRows = 4 * kKiB, kMostRows = 256 * kKiB;
-
 /// A bit for each of `length` ids from `least` on, and one more that is always set.
 struct IdBitmap {
   u64* words = nullptr;
@@ -78,9 +76,13 @@ struct CategoryFinder::State {
     settings.nan = Nan::propagate;
   }
 
+  /// The rows of one kernel, all of whose ids may be unknown.
+  [[nodiscard]] i64 most_rows() const { return std::clamp<i64>(context.ledger->limit() / 256, 256, 256 * kKiB); }
+  [[nodiscard]] i64 fewest_rows() const { return std::min(4 * kKiB, most_rows()); }
+
   /// Sorting more at a time makes the tables anew less often.
   [[nodiscard]] i64 enough_unknown() const {
-    return std::max(kFewestRows, std::min(4 * known.size(), context.ledger->limit() / 128));
+    return std::max(fewest_rows(), std::min(4 * known.size(), context.ledger->limit() / 128));
   }
 
   /// A bitmap around the known ids, with room to both sides, if it takes less than their list or a cache.
@@ -103,7 +105,7 @@ struct CategoryFinder::State {
 
   void prepare() {
     if (!make_bitmap()) axis = make_category_axis(context, known, table);
-    unknown = reinterpret_cast<i64*>(sorter.keys(context, enough_unknown() + kMostRows));
+    unknown = reinterpret_cast<i64*>(sorter.keys(context, enough_unknown() + most_rows()));
     const i64 none = 0;
     unknown_count = context.upload(counter, "categories", &none, 1);
   }
@@ -177,7 +179,7 @@ void CategoryFinder::add(const Rows& rows, int key) {
     if (state.waiting >= state.enough_unknown()) state.learn_all();
     if (state.unknown == nullptr) state.prepare();
     // The first few rows often have all ids.
-    count = std::min(std::clamp(state.rows_seen, kFewestRows, kMostRows), batch.rows - first);
+    count = std::min(std::clamp(state.rows_seen, state.fewest_rows(), state.most_rows()), batch.rows - first);
     collect_unknown(state.context, state.bitmap, state.axis, batch.slice(first, count), state.unknown,
                     state.unknown_count);
     state.waiting = state.context.download(state.unknown_count, 1)[0];

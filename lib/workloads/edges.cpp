@@ -110,6 +110,35 @@ BinAxis make_bin_axis(const Context& context, const std::vector<double>& edges, 
   return best;
 }
 
+/// None unless all axes are evenly spaced, with bins few and wide enough for positions to be accurate.
+LinearBins linear_bins_of(const BinMap& map, int axis_count) {
+  if (axis_count > LinearBins::kMostAxes || map.owned != map.all_slots || map.all_slots >= i64{1} << 31)
+    return LinearBins();
+  int fraction_bits = 24;
+  for (const BinAxis& axis : std::span(map.axes, static_cast<std::size_t>(axis_count)))
+    fraction_bits = std::min(fraction_bits, 32 - static_cast<int>(std::bit_width(static_cast<u32>(axis.bins) + 2)));
+  // With fewer, too many strips would have a row near an edge.
+  if (fraction_bits < 14) return LinearBins();
+  LinearBins linear{.axis_count = axis_count, .flow = map.flow};
+  for (int a = 0; a < axis_count; ++a) {
+    const BinAxis& axis = map.axes[a];
+    const double unit = std::ldexp(1.0, fraction_bits), scale = axis.key_scale * unit;
+    // Eight roundings of numbers up to 2^47 units, and two to whole units, stay below two units.
+    const bool is_accurate =
+        std::max(std::fabs(axis.lower), std::fabs(axis.upper)) * scale <= 0x1p47 && std::isnormal(axis.key_scale);
+    if (map.categories[a].present() || axis.table != nullptr || !is_accurate) return LinearBins();
+    const auto bins = static_cast<u32>(axis.bins);
+    linear.axes[a] = {scale,
+                      (kRounder + unit) - axis.lower * scale,
+                      kRounder + unit / 2,
+                      kRounder + (bins + 1.5) * unit,
+                      static_cast<u32>(fraction_bits),
+                      bins + 1,
+                      map.flow ? bins + 2 : bins};
+  }
+  return linear;
+}
+
 }  // namespace
 
 std::vector<double> checked_edges(const Axis& axis, const std::string& key) {
@@ -151,6 +180,7 @@ std::vector<Buffer> attach_edges(const Context& context, Plan& plan) {
     else
       map.axes[a] = make_bin_axis(context, plan.edges[a], tables);
   }
+  if (auto* map = std::get_if<BinMap>(&plan.map)) map->linear = linear_bins_of(*map, plan.key_count);
   return tables;
 }
 

@@ -46,7 +46,8 @@ i64 extra_bytes(const Schedule& schedule, const Stage& stage, const Demand& dema
 Context context_of(const Settings& settings, const Instance* instance) {
   if (!Kokkos::is_initialized()) throw UsageError("Kokkos has not been initialised");
   const Exec space = instance != nullptr ? instance->space : Exec();
-  return {schedule_of(settings, space.concurrency()), space, std::make_shared<Ledger>(settings.memory)};
+  const int available = schedule_model != nullptr ? schedule_model->workers : space.concurrency();
+  return {schedule_of(settings, available), space, std::make_shared<Ledger>(settings.memory)};
 }
 
 void divide_memory(const Context& context, Plan& plan) {

@@ -56,6 +56,41 @@ void list_owners(const Context& context, const OneMap& map, const Batch& batch, 
       });
 }
 
+using Routes = std::vector<std::vector<u32>>;
+
+/// A counting sort of `count` rows from `first` on, which keeps their order.
+void append_to_routes(const i32* owner, int width, i64 first, i64 count, int workers, Routes& routes) {
+  // The entry before those of the shares takes the -1s, so that no branch depends on an owner.
+  std::vector<std::vector<i64>> next(static_cast<std::size_t>(workers));
+  const auto each_worker = [&](const auto& work) {
+    run_workers(Kokkos::DefaultHostExecutionSpace(), "scatter::route::lists", workers, [&](int worker) {
+      work(next[static_cast<std::size_t>(worker)], part_start(count, workers, worker),
+           part_start(count, workers, worker + 1));
+    });
+  };
+  each_worker([&](std::vector<i64>& counts, i64 begin, i64 end) {
+    counts.resize(routes.size() + 1);
+    for (i64 k = begin * width; k < end * width; ++k) ++counts[static_cast<std::size_t>(owner[k] + 1)];
+  });
+  for (std::size_t share = 0; share < routes.size(); ++share) {
+    i64 length = std::ssize(routes[share]);
+    for (std::vector<i64>& counts : next) length += std::exchange(counts[share + 1], length);
+    routes[share].resize(static_cast<std::size_t>(length));
+  }
+  each_worker([&](const std::vector<i64>& starts, i64 begin, i64 end) {
+    u32 unused = 0;
+    std::vector<u32*> to{&unused};
+    for (std::size_t share = 0; share < routes.size(); ++share) to.push_back(routes[share].data() + starts[share + 1]);
+    for (i64 row = begin; row < end; ++row) {
+      for (const i32* one = owner + row * width; one < owner + (row + 1) * width; ++one) {
+        u32*& place = to[static_cast<std::size_t>(*one + 1)];
+        *place = static_cast<u32>(first + row);
+        place += *one >= 0 ? 1 : 0;
+      }
+    }
+  });
+}
+
 }  // namespace
 
 std::vector<std::vector<u32>> route_rows(const Context& context, const Plan& plan, const Batch& rows, int shares) {
@@ -63,21 +98,18 @@ std::vector<std::vector<u32>> route_rows(const Context& context, const Plan& pla
   const int width = plan.grid ? width_of(plan.grid->shape) : 1;
   const Slabs slabs{plan.slots[0], plan.range.all_slots / std::max<i64>(plan.slots[0], 1), shares, width};
   // Bounded, because the ledger was not planned for it.
-  constexpr i64 kStep = i64{1} << 16;
+  const int workers = kOnGpu ? host_threads() : context.workers;
+  const i64 step = std::max<i64>(workers, 4) << 14;
   Buffer buffer;
-  i32* owner = buffer.reserve<i32>(std::make_shared<Ledger>(0), "routes", std::min(kStep, rows.rows) * width);
-  std::vector<std::vector<u32>> routes(static_cast<std::size_t>(shares));
+  i32* const owner = buffer.reserve<i32>(std::make_shared<Ledger>(0), "routes", std::min(step, rows.rows) * width);
+  Routes routes(static_cast<std::size_t>(shares));
   for (std::vector<u32>& route : routes) route.reserve(static_cast<std::size_t>(rows.rows / shares * 9 / 8));
-  for (i64 first = 0; first < rows.rows; first += kStep) {
-    const i64 count = std::min(kStep, rows.rows - first);
+  for (i64 first = 0; first < rows.rows; first += step) {
+    const i64 count = std::min(step, rows.rows - first);
     with_map(map, [&](const auto& one) { list_owners(context, one, rows.slice(first, count), slabs, owner); });
-    const std::vector<i32> owners = context.download(owner, count * width);
-    const i32* next = owners.data();
-    for (i64 row = first; row < first + count; ++row) {
-      for (const i32* end = next + width; next < end; ++next) {
-        if (*next >= 0) routes[static_cast<std::size_t>(*next)].push_back(static_cast<u32>(row));
-      }
-    }
+    const std::vector<i32> on_host = context.download(owner, kOnGpu ? count * width : 0);
+    append_to_routes(kOnGpu ? on_host.data() : owner, width, first, count, Schedule{workers}.workers_for(count),
+                     routes);
   }
   return routes;
 }

@@ -1,5 +1,7 @@
 """Categories, quantiles and picks, against pandas and in the tools that read them."""
 
+import json
+
 import boost_histogram as bh
 import h5py
 import numpy as np
@@ -55,6 +57,25 @@ def test_rows_count_through_files_and_anew_in_each_step(app):
     assert app.values("r").tolist() == [[2], [1]]
 
 
+def test_many_searches_fit_the_memory_that_check_asks_for(app):
+    results = {f"r{k}": {**BY_ID, "values": "w", "statistic": "median", "where": f"i != {k % 6}"} for k in range(12)}
+    app.write_job(results)
+    needed = json.loads(app.call("check", "job.yaml", "--json", "--set", "memory=200MB").stdout)["memory_needed"]
+    with h5py.File(app.run(results, memory=needed + 100_000)) as file:
+        for k in range(12):
+            assert file[f"results/r{k}/categories_0"][...].tolist() == [1000 * i - 2000 for i in range(7) if i != k % 6]
+
+
+def test_equal_values_in_other_bins_are_not_the_same_result(app):
+    for shift in (0, 5):
+        app.run(
+            {"r": {"kind": "histogram", "axes": [{"column": f"i + {shift}", "categories": "auto"}]}},
+            output=f"{shift}.h5",
+        )
+    assert app.call("report", "0.h5", "5.h5", "-o", "both.html").returncode == 0
+    assert "different bins" in (app.folder / "both.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("change", "arguments", "named"),
     [
@@ -66,6 +87,7 @@ def test_rows_count_through_files_and_anew_in_each_step(app):
         ({"statistic": "median", "weights": "w - 3"}, [], "the weight is negative"),
         ({"axes": [{"column": "w", "categories": "auto"}]}, [], "needs integers"),
         ({"axes": [{"column": "i", "categories": [1, 2.5]}]}, [], "whole number"),
+        ({"axes": [{"column": "i", "categories": True}]}, [], "'auto'"),
         ({"axes": [{"column": "i", "categories": [1, 1]}]}, [], "lists 1 twice"),
     ],
 )

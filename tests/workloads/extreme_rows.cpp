@@ -57,7 +57,7 @@ TEST_CASE("an extreme row tells long integers apart, and keeps all bits of a pic
   rows.operand = column(ids);
   CHECK(as<i64>(run(options, rows).values) == std::vector<i64>{kTime + 9, kTime + 7, -1, -1});
   ids[1] = u64{1} << 63;
-  CHECK_THROWS_WITH(run(options, rows), ContainsSubstring("row 1: the value does not fit int64"));
+  CHECK_THROWS_WITH(run(options, rows), ContainsSubstring("row 1: the pick is 2^63 or more"));
 }
 
 }  // namespace scatter::test

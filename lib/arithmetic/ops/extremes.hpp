@@ -17,14 +17,15 @@ struct Extreme : Defaults {
   }
   template <class T>
   SCATTER_INLINE static T apply(T x, T v, T /*operand*/) {
-    if (Least ? x < v : x > v) return x;
+    const auto extreme = [](T a, T b) { return Least ? lesser(a, b) : greater(a, b); };
     if constexpr (std::is_floating_point_v<T>) {
-      if (std::isnan(x) || std::isnan(v)) return quiet_nan<T>();
-      // Equal values can differ in the sign of a zero.
-      const auto a = bit_cast<BitsOf<T>>(x), b = bit_cast<BitsOf<T>>(v);
-      if (x == v) return bit_cast<T>(Least ? a | b : a & b);
+      if (std::isunordered(x, v)) [[unlikely]]
+        return quiet_nan<T>();
+      // The two orders differ only in which of two zeros they give. Joining them takes no branch.
+      const auto a = bit_cast<BitsOf<T>>(extreme(x, v)), b = bit_cast<BitsOf<T>>(extreme(v, x));
+      return bit_cast<T>(Least ? a | b : a & b);
     }
-    return v;
+    return extreme(x, v);
   }
   template <class T>
   static constexpr bool has_atomic = std::is_integral_v<T>;

@@ -3,6 +3,7 @@
 
 #include "arithmetic/limbs.hpp"
 #include "mapping/maps/categories.hpp"
+#include "mapping/maps/linear_bins.hpp"
 #include "mapping/slots.hpp"
 
 namespace scatter {
@@ -124,6 +125,7 @@ struct BinMap : SlotMap {
   bool flow = false;
   /// One that is present stands in for that of `axes`.
   CategoryAxis categories[kMaxAxes] = {};
+  LinearBins linear{};
 
   SCATTER_INLINE i64 append_bins(int a, const Column& coordinates, const Strip& strip, const i64* keep, i64* slot,
                                  i64* strays) const {

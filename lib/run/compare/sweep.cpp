@@ -47,9 +47,10 @@ Variation parse_variation(const std::string& text) {
   const auto refuse = [&](const std::string& reason) { throw UsageError("--vary " + text + ": " + reason); };
   if (equals == std::string::npos) refuse("expected KEY=A,B,C");
   Variation variation{text.substr(0, equals), split_values(text.substr(equals + 1))};
-  if (variation.key == "threads") refuse("every case is timed at each count in --set 'compare.threads=[1, 2, 4]'");
+  if (variation.key == "threads")
+    refuse("every case is already timed at several counts. To choose them: --set 'compare.threads=[1, 2, 4]'");
   if (variation.key == "strategy")
-    refuse("every case runs each strategy in --set 'compare.strategies=[atomic, exact]'");
+    refuse("every case already runs all strategies. To choose some: --set 'compare.strategies=[atomic, exact]'");
   if (std::ranges::count(variation.values, "") > 0) refuse("a value is empty; write null to remove the key");
   if (std::set(variation.values.begin(), variation.values.end()).size() < variation.values.size())
     refuse("a value is listed twice");
@@ -152,7 +153,8 @@ const Sweep& Sweeper::run(const RunOptions& options, const World& world) {
       try {
         run_case(one, options, world);
       } catch (const Error& error) {
-        one.failure = error.what();
+        const std::string message = error.what();
+        one.failure = message.substr(0, message.find('\n'));
       }
       // What a large case freed must not count against the next one's memory.
       return_free_memory();

@@ -27,7 +27,9 @@ Tiling tiling_for(const Schedule& schedule, const Recipe& recipe, Aim aim) {
 
   // A tile takes a quarter of a core's cache, beside the rows that stream through; half, where it has a halo to pay
   // for.
-  const i64 capacity = std::max(cached_limbs / (spreads ? 2 : 4) / limbs, cached_limbs / 256);
+  i64 capacity = std::max(cached_limbs / (spreads ? 2 : 4) / limbs, cached_limbs / 256);
+  // Workers that share a tile each need planes for it, so many workers get smaller tiles.
+  if (aim == Aim::speed) capacity = std::clamp(slots / (i64{4} * schedule.workers), capacity / 8, capacity);
   const i64 most_tiles = std::max(kMostTiles, slots >> 20);
   if (spreads || aim == Aim::memory) return make_tiling(recipe.map, slots, capacity, 32, most_tiles);
   // A single slot is so little work that fewer buckets gain more than tiles of eight times that size lose.
@@ -134,7 +136,7 @@ SumsPlan plan_sums(const Schedule& schedule, const Recipe& recipe, const Tiling&
   if (TableShape::serves(recipe) && demand.rows >= std::max(cache / 64, workers * recipe.layout.slots)) {
     const i64 unclaimed = tiling.tiles == 1 ? memory - sizes.widest_leases
                                             : std::min(spare, all_can_wait ? memory - sizes.sparse : spare);
-    const i64 cached = 4 * std::max(cache, (schedule.machine.shared_cache + cache) / workers);
+    const i64 cached = std::max(cache * 9 / 4, 4 * (schedule.machine.shared_cache + cache) / workers);
     plan.table_bytes = std::clamp<i64>(unclaimed / 2 / workers, 0, cached);
   }
   return plan;
@@ -151,21 +153,27 @@ UpdatesPlan plan_updates(const Schedule& schedule, const Recipe& recipe, i64 bat
   using Path = UpdatesPlan::Path;
   const i64 slots = recipe.layout.slots, cells = recipe.layout.cells(), cache = schedule.machine.core_cache;
   const i64 workers = schedule.workers_for(batch_rows);
-  // Sixteen tiles for each worker even out the load. A cell is numbered within its tile by 32 bits.
+  // Eight tiles for each worker even out the load. A cell is numbered within its tile by 32 bits.
   constexpr i64 kMostCells = i64{1} << 30;
   UpdatesPlan plan{.path = Path::buckets,
                    .tiling = make_tiling(recipe.map, slots,
-                                         std::clamp<i64>(slots / 16 / schedule.workers, 8, kMostCells), 1, kMostTiles),
+                                         std::clamp<i64>(slots / 8 / schedule.workers, 8, kMostCells), 1, kMostTiles),
                    // The cell and the row; values and operands; a weight.
                    .record_bytes = 8 + i64{16} * recipe.layout.channels + 8};
-  plan.round_rows = std::max<i64>(workers * 4 * cache / plan.record_bytes, 1);
+  plan.round_rows = std::max<i64>(std::max<i64>(workers * 2, 8) * cache / plan.record_bytes, 1);
   plan.need = Buckets::bytes_for(schedule, plan.tiling.tiles, plan.record_bytes, plan.record_bytes,
                                  std::min(batch_rows, plan.round_rows));
-  if (workers > 1 && ignores_order(recipe.op, recipe.type) && !recipe.previous && 8 * cells <= cache) {
+  // Copies that only the shared cache holds pay if there are rows enough, and if the memory is to spare.
+  const i64 copies = schedule.workers * (recipe.output_bytes() + 256);
+  const bool large_copies_pay = copies <= std::min(schedule.machine.shared_cache, recipe.memory) &&
+                                std::max(batch_rows, recipe.expected_rows) / 2 >= schedule.workers * slots;
+  // Relative times of a row: on a cached output, on one that misses the caches, and through buckets.
+  const i64 direct_cost = 8 * cells <= schedule.machine.shared_cache / 4 ? 2 : 6, bucket_cost = 5;
+  if (workers > 1 && ignores_order(recipe.op, recipe.type) && !recipe.previous &&
+      (8 * cells <= cache || large_copies_pay)) {
     plan.path = Path::copies;
-    plan.need = schedule.workers * (recipe.output_bytes() + 256);
-  } else if (workers == 1 || (workers == 2 && 8 * cells <= schedule.machine.shared_cache / 4)) {
-    // While the output is cached, buckets cost more than a second thread gains.
+    plan.need = copies;
+  } else if (workers == 1 || workers * direct_cost <= bucket_cost) {
     plan.path = Path::one_thread;
     plan.need = 0;
   }

@@ -85,12 +85,13 @@ class CpuSums final : public Engine {
   std::shared_ptr<std::byte> finish() override {
     reserve_output();
     leases_.release_all();
+    if (tiling_.tiles < context_.workers) tables_.move_to_planes();
     const TileFiller fill_tile = [&](int worker, const Buckets::Task& task) {
       if (task.first_worker == 0) tables_.copy_to_tile(worker, task.tile);
       add_waiting_rows(worker, task);
     };
     const bool fits =
-        finish_tiles(context_, recipe_, store_, buckets_.tasks(true), fill_tile, output_.data<std::byte>());
+        finish_tiles(context_, recipe_, store_, tasks(), have_planes_, fill_tile, output_.data<std::byte>());
     reset();
     if (!fits) throw_overflow(recipe_.type);
     return output_.handle();
@@ -103,7 +104,7 @@ class CpuSums final : public Engine {
     buckets_.forget_arena();
     store_.clear();
     rows_seen_ = undrained_bytes_ = planes_seen_ = 0;
-    output_ready_ = false;
+    output_ready_ = have_planes_ = false;
   }
 
   void save(const PieceSink& sink) override {
@@ -134,6 +135,11 @@ class CpuSums final : public Engine {
   [[nodiscard]] SumsPlan plan_for(i64 record_bytes, int planes) const {
     return plan_sums(context_, recipe_, tiling_,
                      {rows_in_all(), recipe_.expected_rows >= rows_seen_, record_bytes, planes});
+  }
+
+  /// A part of a tile's rows needs planes of its own, which only pay if the rows take more.
+  [[nodiscard]] std::vector<Buckets::Task> tasks() const {
+    return buckets_.tasks(8 * tiling_.cells * recipe_.layout.channels * 4);
   }
 
   /// Early, so that the ledger knows of it.
@@ -233,16 +239,17 @@ class CpuSums final : public Engine {
   void drain(i64 growth_limit) {
     if (buckets_.bytes() > 0) {
       leases_.release_all();
-      const std::vector<Buckets::Task> tasks = buckets_.tasks(true);
+      const std::vector<Buckets::Task> tasks = this->tasks();
       const bool all = growth_limit == kNoLimit;
-      run_tasks(context_.space, "scatter::exact::drain", context_.workers, std::ssize(tasks),
-                [&](int worker, i64 index) {
-                  const Buckets::Task& task = tasks[static_cast<std::size_t>(index)];
-                  if (!may_grow(growth_limit, buckets_.bytes_of(task))) return;
-                  add_waiting_rows(worker, task);
-                  if (!all) buckets_.discard(worker, task);
-                });
+      run_tasks_by_range(context_.space, "scatter::exact::drain", context_.workers, std::ssize(tasks),
+                         [&](int worker, i64 index) {
+                           const Buckets::Task& task = tasks[static_cast<std::size_t>(index)];
+                           if (!may_grow(growth_limit, buckets_.bytes_of(task))) return;
+                           add_waiting_rows(worker, task);
+                           if (!all) buckets_.discard(worker, task);
+                         });
       drained_ = true;
+      have_planes_ = have_planes_ || (all && plan_.growth_limit == kNoLimit && plan_.any_terms_fit);
       undrained_bytes_ = all ? 0 : buckets_.bytes();
     }
     if (undrained_bytes_ == 0) buckets_.clear();
@@ -265,6 +272,8 @@ class CpuSums final : public Engine {
   /// The records of this round and of all rows after it, and the pages that the last drain left.
   i64 bytes_to_come_ = 0, undrained_bytes_ = 0;
   bool origins_informed_ = false, output_ready_ = false, used_tables_ = false, drained_ = false;
+  /// Whether the tiles have their planes, and room for more.
+  bool have_planes_ = false;
 };
 
 std::unique_ptr<Engine> make(const Context& context, const Recipe& recipe) {

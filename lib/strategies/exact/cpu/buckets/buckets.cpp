@@ -7,11 +7,13 @@ namespace {
 
 constexpr i64 kHeaderBytes = 64;
 
-/// With a cache of 1 MiB, a page has 4 to 32 KiB, so that a worker's open pages take about 8 MiB.
+/// With a cache of 1 MiB, a page has 4 to 32 KiB, so that a worker's open pages take about 8 MiB. Many workers make do
+/// with 1.5 MiB each, and with pages down to 1 KiB.
 i64 page_bytes(const Schedule& schedule, i64 tiles, i64 largest_record) {
   const i64 cache = schedule.machine.core_cache, least = cache / 256;
-  return Pool::rounded(std::max(std::clamp<i64>(8 * cache / tiles / least, 1, 8) * least, 4 * largest_record) +
-                       kHeaderBytes);
+  const i64 fast = std::clamp<i64>(8 * cache / tiles / least, 1, 8) * least;
+  const i64 thrifty = std::max(std::max(32 * cache / schedule.workers, cache * 3 / 2) / tiles, least / 4);
+  return Pool::rounded(std::max(std::min(fast, thrifty), 4 * largest_record) + kHeaderBytes);
 }
 
 /// Whole strips, unless that wastes much.
@@ -94,15 +96,31 @@ void Buckets::append_sized(int worker, const i32* tile, int n, const std::byte* 
   const std::byte* const values = field.data;
   const i64 bytes = record_bytes_, stride = field.row_stride;
   std::byte** const place = places.record;
+  const auto write = [=](i64 i, std::byte* record) {
+    place[i] = record;
+    std::memcpy(record, heads + i * HeadBytes, HeadBytes);
+    if constexpr (FieldBytes > 0) std::memcpy(record + HeadBytes, values + i * stride, FieldBytes);
+  };
+  // Sorted rows would each wait for the cursor that the row before has stored.
+  if (Cursor& cursor = cursors[tile[0]];
+      tile[0] == tile[n - 1] && sum_strip(n, [=](int i) { return static_cast<i64>(tile[i] == tile[0]); }) == n) {
+    if (cursor.next == cursor.end) turn_page(worker, tile[0]);
+    if (cursor.end - cursor.next >= n * bytes) {
+      ahead.during(n, [=, start = std::exchange(cursor.next, cursor.next + n * bytes)](i64 i) {
+        __builtin_prefetch(start + i * bytes + 512, 1, 2);
+        write(i, start + i * bytes);
+      });
+      return;
+    }
+  }
   ahead.during(n, [=, this](i64 i) {
     Cursor& cursor = cursors[tile[i]];
     if (cursor.next == cursor.end) [[unlikely]]
       turn_page(worker, tile[i]);
-    std::byte* const record = place[i] = cursor.next;
+    std::byte* const record = cursor.next;
     cursor.next = record + bytes;
     __builtin_prefetch(record + 128, 1, 2);
-    std::memcpy(record, heads + i * HeadBytes, HeadBytes);
-    if constexpr (FieldBytes > 0) std::memcpy(record + HeadBytes, values + i * stride, FieldBytes);
+    write(i, record);
   });
 }
 
@@ -146,15 +164,22 @@ i64 Buckets::bytes_of(const Task& task) const {
   return pages * pages_.block_bytes();
 }
 
-std::vector<Buckets::Task> Buckets::tasks(bool split) const {
+std::vector<Buckets::Task> Buckets::tasks(i64 least_split) const {
   const auto workers = static_cast<int>(workers_.size());
-  // No task should hold more than an eighth of a worker's share.
-  const i64 most_pages = std::max<i64>(bytes() / pages_.block_bytes() / (i64{8} * workers), 16);
+  // No task should hold more than a quarter of a worker's share.
+  const i64 most_pages = std::max(bytes() / (i64{4} * workers), least_split) / pages_.block_bytes();
+  const bool split = least_split != kNoLimit;
+  // Worker by worker, since each one's chains lie together.
+  std::vector<i64> in_tile(static_cast<std::size_t>(tiles_));
+  for (const Worker& worker : workers_) {
+    for (std::size_t tile = 0; split && worker.started && tile < in_tile.size(); ++tile)
+      in_tile[tile] += worker.chains[tile].pages;
+  }
   std::vector<Task> tasks;
   for (i64 tile = 0; tile < tiles_; ++tile) {
     tasks.push_back({tile, 0, workers});
     i64 pages = 0;
-    for (int w = 0; split && w < workers; ++w) {
+    for (int w = 0; in_tile[static_cast<std::size_t>(tile)] > most_pages && w < workers; ++w) {
       const i64 more = chain_of(w, tile).pages;
       if (pages > 0 && more > 0 && pages + more > most_pages) {
         tasks.back().last_worker = w;
@@ -169,15 +194,38 @@ std::vector<Buckets::Task> Buckets::tasks(bool split) const {
 
 void Buckets::for_each_page(const Task& task, const std::function<void(const Page&)>& visit) const {
   const auto tile = static_cast<std::size_t>(task.tile);
+  constexpr i64 kJoinedBytes = 16 * kKiB;
+  alignas(64) std::byte joined[kJoinedBytes];
+  Page waiting{joined, 0, record_bytes_, nullptr};
+  const auto visit_waiting = [&] {
+    if (waiting.count > 0) visit(waiting);
+    waiting.count = 0;
+  };
+  const bool can_join = kStripRows * record_bytes_ <= kJoinedBytes;
   for (int w = task.first_worker; w < task.last_worker; ++w) {
     const Worker& worker = workers_[static_cast<std::size_t>(w)];
     for (std::byte* page = chain_of(w, task.tile).first; page != nullptr; page = link_of(page)) {
-      const std::byte* next = link_of(page);
+      const std::byte* const next = link_of(page);
       const std::byte* records = page + kHeaderBytes;
-      visit({records, next != nullptr ? page_capacity_ : (worker.cursors[tile].next - records) / record_bytes_,
-             record_bytes_, next != nullptr ? next + kHeaderBytes : nullptr});
+      i64 count = next != nullptr ? page_capacity_ : (worker.cursors[tile].next - records) / record_bytes_;
+      if (!can_join || 4 * count >= 3 * kStripRows) {
+        visit_waiting();
+        visit({records, count, record_bytes_, next != nullptr ? next + kHeaderBytes : nullptr});
+        continue;
+      }
+      const std::byte* const coming =
+          next != nullptr ? next : chain_of(std::min(w + 1, task.last_worker - 1), task.tile).first;
+      for (i64 at = 0; coming != nullptr && at < kHeaderBytes + count * record_bytes_; at += 64)
+        __builtin_prefetch(coming + at);
+      for (i64 some = 0; count > 0; count -= some, records += some * record_bytes_) {
+        some = std::min(count, kStripRows - waiting.count);
+        std::memcpy(joined + waiting.count * record_bytes_, records, static_cast<std::size_t>(some * record_bytes_));
+        waiting.count += some;
+        if (waiting.count == kStripRows) visit_waiting();
+      }
     }
   }
+  visit_waiting();
 }
 
 void Buckets::discard(int worker, const Task& task) {

@@ -79,10 +79,10 @@ class Buckets {
   void append(int worker, const i32* tile, int n, const void* heads, i64 head_bytes, const Column& field,
               RecordPlaces& places, Lookahead& ahead);
 
-  /// A task for each tile, in order; several for a crowded one if `split`.
-  [[nodiscard]] std::vector<Task> tasks(bool split) const;
+  /// A task for each tile, in order; several for a crowded one, each with about `least_split` bytes or more.
+  [[nodiscard]] std::vector<Task> tasks(i64 least_split = kNoLimit) const;
 
-  /// Visits a task's pages in the order in which their rows came.
+  /// Visits a task's pages in the order in which their rows came. Short ones are copied together first.
   void for_each_page(const Task& task, const std::function<void(const Page&)>& visit) const;
 
   /// The bytes of a task's pages and of all pages, and what has been allocated for pages.

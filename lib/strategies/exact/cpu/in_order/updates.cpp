@@ -30,6 +30,10 @@ class CpuUpdates final : public InPlaceEngine {
     T* const output = cells<T>();
     T* const seen = reinterpret_cast<T*>(previous);
     plan_ = plan_updates(context_, recipe_, rows.rows);
+    // Under a limit, copies and buckets might not fit together.
+    if (has_copies_) plan_.path = Path::copies;
+    if (plan_.path == Path::copies && buckets_.held_bytes() + plan_.need > recipe_.memory && buckets_.held_bytes() > 0)
+      plan_.path = Path::buckets;
     most_parallel_ = std::max(most_parallel_, plan_.path);
     if (plan_.path == Path::copies) {
       if (!std::exchange(has_copies_, true))
@@ -98,38 +102,47 @@ class CpuUpdates final : public InPlaceEngine {
       records.put(operand_at, payload.operand, first, n);
     });
 
-    const std::vector<Buckets::Task> tasks = buckets_.tasks(false);
+    const std::vector<Buckets::Task> tasks = buckets_.tasks();
     const int channels = recipe_.layout.channels;
     const Map cells_of_tile = IndexMap{{kMaxCells, 0, kMaxCells}};
-    run_tasks(context_.space, "scatter::exact::apply", context_.workers, std::ssize(tasks), [&](int, i64 tile) {
-      Batch waiting{.key_count = 1, .payload = payload};
-      std::vector<T> seen;
-      buckets_.for_each_page(tasks[static_cast<std::size_t>(tile)], [&](const Page& page) {
-        waiting.keys[0] = page.field<i32>(0);
-        waiting.payload.weights = page.field(weights_at, payload.weights);
-        waiting.payload.values = page.field(kValuesAt, payload.values);
-        waiting.payload.operand = page.field(operand_at, payload.operand);
-        if (previous != nullptr) seen.resize(static_cast<std::size_t>(page.count * channels));
-        for (i64 first = 0; first < page.count; first += kStripRows) {
-          apply(cells_of_tile, tile * plan_.tiling.axes[2].size, waiting, {first, strip_rows(first, page.count)},
-                output, previous != nullptr ? seen.data() : nullptr);
-        }
-        for (i64 i = 0; i < page.count && previous != nullptr; ++i) {
-          const i64 row = read_unaligned<i32>(page.records + i * page.record_bytes + row_at);
-          for (int c = 0; c < channels; ++c)
-            previous[row * channels + c] = seen[static_cast<std::size_t>(i * channels + c)];
-        }
-      });
-    });
+    run_tasks_by_range(
+        context_.space, "scatter::exact::apply", context_.workers, std::ssize(tasks), [&](int, i64 tile) {
+          Batch waiting{.key_count = 1, .payload = payload};
+          std::vector<T> seen;
+          buckets_.for_each_page(tasks[static_cast<std::size_t>(tile)], [&](const Page& page) {
+            waiting.keys[0] = page.field<i32>(0);
+            waiting.payload.weights = page.field(weights_at, payload.weights);
+            waiting.payload.values = page.field(kValuesAt, payload.values);
+            waiting.payload.operand = page.field(operand_at, payload.operand);
+            if (previous != nullptr) seen.resize(static_cast<std::size_t>(page.count * channels));
+            for (i64 first = 0; first < page.count; first += kStripRows) {
+              apply(cells_of_tile, tile * plan_.tiling.axes[2].size, waiting, {first, strip_rows(first, page.count)},
+                    output, previous != nullptr ? seen.data() : nullptr);
+            }
+            for (i64 i = 0; i < page.count && previous != nullptr; ++i) {
+              const i64 row = read_unaligned<i32>(page.records + i * page.record_bytes + row_at);
+              for (int c = 0; c < channels; ++c)
+                previous[row * channels + c] = seen[static_cast<std::size_t>(i * channels + c)];
+            }
+          });
+        });
   }
 
   void gather() override {
     if (!std::exchange(has_copies_, false)) return;
     T* const output = cells<T>();
-    for_each_index(context_, "scatter::exact::combine", recipe_.layout.cells(), [&](i64 cell) {
-      for (int worker = 0; worker < context_.workers; ++worker)
-        output[cell] = apply_op(recipe_.op, output[cell], copies_.data<T>()[worker * stride() + cell]);
-    });
+    // Each worker joins a range of cells. Tasks are short, since each cell has many copies.
+    const i64 cells = recipe_.layout.cells();
+    run_tasks(context_.space, "scatter::exact::combine", context_.workers_for(cells * context_.workers),
+              ceil_div(cells, kStripRows), [&](int /*worker*/, i64 task) {
+                with_op<T>(recipe_.op, [&](auto definition) {
+                  for (int worker = 0; worker < context_.workers; ++worker) {
+                    const T* const copy = copies_.data<T>() + worker * stride();
+                    for (i64 cell = task * kStripRows, end = std::min(cell + kStripRows, cells); cell < end; ++cell)
+                      output[cell] = definition.apply(output[cell], copy[cell], T{});
+                  }
+                });
+              });
   }
 
   UpdatesPlan plan_;
@@ -140,7 +153,9 @@ class CpuUpdates final : public InPlaceEngine {
 };
 
 i64 extra_bytes(const Schedule& schedule, const Recipe& recipe, const Demand& demand) {
-  return plan_updates(schedule, recipe, demand.batch_rows).need;
+  Recipe without_spare = recipe;
+  without_spare.memory = 0;
+  return plan_updates(schedule, without_spare, demand.batch_rows).need;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "strategies/exact/cpu/tables/limb_table.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "strategies/exact/cpu/plan.hpp"
@@ -40,7 +41,8 @@ void LimbTable::open(const Context& context, const TableShape& shape, i64 cells)
   words_ = static_cast<i64*>(std::align(64, room - 64, start, room)) + i64{kSpareCells} * shape.width();
   columns_.resize(static_cast<std::size_t>(shape.terms()));
   interleaved_.resize(columns_.size());
-  filled_ = blanks_dropped_rows_ = false;
+  marks_ = reinterpret_cast<std::uint8_t*>(words_ + cells * shape.width());
+  filled_ = has_marks_ = cleans_terms_ = false;
 }
 
 const double* LimbTable::interleaved_terms(const Payload& payload, i64 first, int n) {
@@ -56,26 +58,52 @@ const double* LimbTable::interleaved_terms(const Payload& payload, i64 first, in
   return out;
 }
 
-const double* LimbTable::kept_terms(const Payload& payload, i64 first, int n, const i64* cell) {
+void LimbTable::mark(i64 at, double term) {
+  if (!std::exchange(has_marks_, true)) std::fill_n(marks_, cells_ * shape_->terms(), 0);
+  const Decomposed parts = decompose(term);
+  marks_[at] |= static_cast<std::uint8_t>(parts.plus_infinity + 2 * parts.minus_infinity);
+}
+
+const double* LimbTable::cleaned_terms(const Payload& payload, i64 first, int n, const i64* cell) {
   const int terms = shape_->terms();
   const double* term = interleaved_terms(payload, first, n);
-  auto* const kept = reinterpret_cast<double*>(interleaved_.data());
-  if (terms == 1) return without_dropped<double>(term, cell, n, kept);
-  for (int i = 0; i < n; ++i) {
-    if (cell[i] < 0) std::fill_n(kept + i * terms, terms, 0.0);
+  auto* const cleaned = reinterpret_cast<double*>(interleaved_.data());
+  if (terms == 1) {
+    without_dropped<double>(term, cell, n, cleaned);
+  } else if (sum_strip(n, [=](int i) { return static_cast<i64>(cell[i] < 0); }) > 0) {
+    for (int i = 0; i < n; ++i) {
+      if (cell[i] < 0) std::fill_n(cleaned + i * terms, terms, 0.0);
+    }
   }
-  return kept;
+  for (int done = 0; done < n * terms; done += 64) {
+    u64 not_finite = vectorised([some = cleaned + done, count = i64{std::min(64, n * terms - done)}] {
+      u64 found = 0;
+      for (i64 k = 0; k < count; ++k) found |= ((bit_cast<u64>(some[k]) >> 52 & 0x7ff) + 1) >> 11 << k;
+      return found;
+    });
+    // A row that is refused after all is marked twice, which does no harm.
+    for (; not_finite != 0; not_finite &= not_finite - 1) {
+      const int k = done + std::countr_zero(not_finite);
+      mark(cell[k / terms] * terms + k % terms, std::exchange(cleaned[k], 0.0));
+    }
+  }
+  return cleaned;
 }
 
 TableProgress LimbTable::add_all_rows(const Payload& payload, i64 first, const TableStrip& strip) {
   if (shape_->width() == 1 && payload.is_constant(shape_->kind_of(0)))
-    return add_constant(*shape_, strip, *interleaved_terms(payload, first, 1));
+    return add_constant(*shape_, strip, *shape_->load(0, payload, first, 1, columns_[0]));
   if (lies_ready(*shape_, payload)) {
     const std::byte* const stored = payload.values.slice(first, strip.n).data;
     if (payload.values.type == Type::float64) return add_terms(*shape_, strip, reinterpret_cast<const double*>(stored));
     if (shape_->limbs() == 1) return add_short_terms(*shape_, strip, reinterpret_cast<const float*>(stored));
   }
-  return add_terms(*shape_, strip, interleaved_terms(payload, first, strip.n));
+  if (shape_->terms() != 2 || shape_->limbs() != 2)
+    return add_terms(*shape_, strip, interleaved_terms(payload, first, strip.n));
+  const double* const term = shape_->load(0, payload, first, strip.n, columns_[0]);
+  if (shape_->kind_of(0) == Term::weight && shape_->kind_of(1) == Term::weight_squared)
+    return add_with_squares(*shape_, strip, term);
+  return add_pairs(*shape_, strip, term, shape_->load(1, payload, first, strip.n, columns_[1]));
 }
 
 int LimbTable::add(const Payload& payload, i64 first, int n, const i64* cell, const i64* coming, const Lookahead& ahead,
@@ -88,12 +116,17 @@ int LimbTable::add(const Payload& payload, i64 first, int n, const i64* cell, co
     });
   }
   const TableStrip strip{words_, cell, needs_prefetch(cells_ * width) ? coming : nullptr, n, &ahead};
-  const TableProgress progress = blanks_dropped_rows_ ? add_terms(*shape_, strip, kept_terms(payload, first, n, cell))
-                                                      : add_all_rows(payload, first, strip);
+  const TableProgress progress = cleans_terms_ ? add_terms(*shape_, strip, cleaned_terms(payload, first, n, cell))
+                                               : add_all_rows(payload, first, strip);
   if (progress.any_full) spill_full_words(cell, progress.rows, spill);
-  // The misfits may be in rows that take no part, as with `nan: skip`.
-  if (std::any_of(cell + progress.rows, cell + n, [](i64 at) { return at < 0; })) blanks_dropped_rows_ = true;
-  return progress.rows;
+  if (progress.rows == n || cleans_terms_) return progress.rows;
+  // The misfits may be NaN, or in rows that take no part. If so, later strips will have such rows too.
+  const int done = progress.rows, rest = n - done;
+  const TableProgress cleaned = add_terms(*shape_, {words_, cell + done, nullptr, rest, &ahead},
+                                          cleaned_terms(payload, first + done, rest, cell + done));
+  if (cleaned.any_full) spill_full_words(cell + done, cleaned.rows, spill);
+  cleans_terms_ = cleaned.rows > 0;
+  return done + cleaned.rows;
 }
 
 void LimbTable::spill_full_words(const i64* cell, int n, const Spill& spill) {
@@ -108,7 +141,23 @@ void LimbTable::spill_full_words(const i64* cell, int n, const Spill& spill) {
   }
 }
 
+void LimbTable::copy_marks_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const {
+  const int terms = shape_->terms();
+  for (int t = 0; t < terms; ++t) {
+    Planes& planes = sums[static_cast<std::size_t>(shape_->channel_of(t * shape_->limbs()))];
+    for (i64 done = 0; done < count; done += kStripRows) {
+      const std::uint8_t* const mark = marks_ + (first + done) * terms + t;
+      for (int side = 0; side < 2; ++side) {
+        StripArray<i64> counts;
+        for (i64 i = 0; i < strip_rows(done, count); ++i) counts[i] = mark[i * terms] >> side & 1;
+        writer.add_run(planes, kInfinityPlane + side, done, counts, strip_rows(done, count));
+      }
+    }
+  }
+}
+
 void LimbTable::copy_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const {
+  if (has_marks_) copy_marks_to(writer, first, count, sums);
   const int width = shape_->width();
   for (i64 done = 0; done < count; done += kStripRows) {
     const int n = strip_rows(done, count);
@@ -116,9 +165,9 @@ void LimbTable::copy_to(const PlaneWriter& writer, i64 first, i64 count, TileSum
       const i64* const word = words_ + (first + done) * width + l;
       StripArray<i64> column;
       if (!with_constant<1, 2, 3, 4, 8>(width, [&](auto fixed) {
-            fill_strip<i64>(column, n, [=](i64 i) { return word[i * fixed] - kEmptyWord; });
+            fill_strip<i64>(column, n, [=](i64 i) { return wrapping_add(word[i * fixed], -kEmptyWord); });
           })) {
-        for (i64 i = 0; i < n; ++i) column[i] = word[i * width] - kEmptyWord;
+        for (i64 i = 0; i < n; ++i) column[i] = wrapping_add(word[i * width], -kEmptyWord);
       }
       writer.add_run(sums[static_cast<std::size_t>(shape_->channel_of(l))], shape_->plane_of(l), done, column, n);
     }

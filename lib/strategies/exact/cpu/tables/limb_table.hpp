@@ -12,9 +12,10 @@ class alignas(128) LimbTable {
   /// Takes a word that has grown too large for the table.
   using Spill = std::function<void(i64 cell, int channel, int plane, i64 amount)>;
 
-  /// The words, with room to align them, and two strips of each term.
+  /// The words, with room to align them; the marks; and two strips of each term.
   static i64 bytes_for(const TableShape& shape, i64 cells) {
-    return 8 * (cells + kSpareCells) * shape.width() + 128 + 2 * shape.terms() * i64{sizeof(StripArray<double>)};
+    return 8 * (cells + kSpareCells) * shape.width() + (cells + kSpareCells) * shape.terms() + 128 +
+           2 * shape.terms() * i64{sizeof(StripArray<double>)};
   }
 
   /// Makes room, outside any kernel. `shape` must outlive the table's use.
@@ -29,22 +30,26 @@ class alignas(128) LimbTable {
   void copy_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const;
 
   /// Forgets all sums, and keeps the memory.
-  void clear() { filled_ = false; }
+  void clear() { filled_ = has_marks_ = false; }
   [[nodiscard]] bool empty() const { return !filled_; }
 
  private:
   /// The terms of a strip, row after row.
   const double* interleaved_terms(const Payload& payload, i64 first, int n);
-  /// The same, with zeros for the rows that take no part.
-  const double* kept_terms(const Payload& payload, i64 first, int n, const i64* cell);
+  /// The same, with zeros for terms that are not finite, which are marked, and for the rows that take no part.
+  const double* cleaned_terms(const Payload& payload, i64 first, int n, const i64* cell);
   TableProgress add_all_rows(const Payload& payload, i64 first, const TableStrip& strip);
+  void mark(i64 at, double term);
+  void copy_marks_to(const PlaneWriter& writer, i64 first, i64 count, TileSums& sums) const;
   void spill_full_words(const i64* cell, int n, const Spill& spill);
 
   const TableShape* shape_ = nullptr;
   Buffer memory_;
   i64* words_ = nullptr;
+  /// For each cell and term: 1 if it has met +inf, plus 2 for -inf. NaN is both.
+  std::uint8_t* marks_ = nullptr;
   i64 cells_ = 0;
-  bool filled_ = false, blanks_dropped_rows_ = false;
+  bool filled_ = false, has_marks_ = false, cleans_terms_ = false;
   std::vector<StripArray<double>> columns_, interleaved_;
 };
 

@@ -3,29 +3,53 @@
 namespace scatter {
 namespace {
 
+/// Whether terms are exactly the sums of their limbs.
+struct Fit {
+  u64 moved = 0, left = 0;
+
+  [[nodiscard]] SCATTER_INLINE bool holds() const { return (moved >> 52 | left << 1) == 0; }
+};
+
+template <int Limbs>
+SCATTER_INLINE void cut_one(double rest, double level, i64* words, u64& moved, u64& left) {
+  // A term that is too large or not finite changes the rounder's exponent.
+  moved |= bit_cast<u64>(rest + level) ^ bit_cast<u64>(level);
+  SCATTER_UNROLL
+  for (int limb = 0; limb < Limbs; ++limb, level *= 0x1p-52) {
+    const double rounded = rest + level;
+    words[limb] = static_cast<i64>(bit_cast<u64>(rounded) - bit_cast<u64>(level));
+    rest -= rounded - level;
+  }
+  left |= bit_cast<u64>(rest);
+}
+
 /// Returns false unless each term is exactly the sum of its limbs.
 template <int Limbs, int Terms, class From>
 SCATTER_INLINE bool cut(const From* term, const double* rounder, i64 count, i64* words) {
   const double only_rounder = rounder[0];
   u64 moved = 0, left = 0;
   SCATTER_SIMD
+  for (i64 i = 0; i < count; ++i)
+    cut_one<Limbs>(term[i], Terms == 1 ? only_rounder : rounder[i], words + i * Limbs, moved, left);
+  return Fit{moved, left}.holds();
+}
+
+/// The same for two terms of two limbs, of which second(i) gives the second.
+template <class Second>
+SCATTER_INLINE bool cut_pairs(const double* first, const Second& second, const double* rounder, i64 count, i64* words) {
+  const double first_rounder = rounder[0], second_rounder = rounder[1];
+  u64 moved = 0, left = 0;
+  SCATTER_SIMD
   for (i64 i = 0; i < count; ++i) {
-    double rest = term[i], level = Terms == 1 ? only_rounder : rounder[i];
-    // A term that is too large or not finite changes the rounder's exponent.
-    moved |= bit_cast<u64>(rest + level) ^ bit_cast<u64>(level);
-    SCATTER_UNROLL
-    for (int limb = 0; limb < Limbs; ++limb, level *= 0x1p-52) {
-      const double rounded = rest + level;
-      words[i * Limbs + limb] = static_cast<i64>(bit_cast<u64>(rounded) - bit_cast<u64>(level));
-      rest -= rounded - level;
-    }
-    left |= bit_cast<u64>(rest);
+    const double one = first[i], other = second(i);
+    cut_one<2>(one, first_rounder, words + 4 * i, moved, left);
+    cut_one<2>(other, second_rounder, words + 4 * i + 2, moved, left);
   }
-  return (moved >> 52 | left << 1) == 0;
+  return Fit{moved, left}.holds();
 }
 
 /// Adds blocks of rows to cells of `Width` words, and notes if one is full. Width 0 is only known at run time.
-template <int Width>
+template <int Width, bool CanFill = true>
 class BlockAdder {
  public:
   static constexpr int kRoom = Width > 0 ? Width : TableShape::kMostWords;
@@ -62,7 +86,7 @@ class BlockAdder {
 #pragma GCC unroll 1
     for (i64 l = 0; l < count; ++l) {
       words[l] = wrapping_add(words[l], amount[l]);
-      full_[l] |= words[l];
+      if constexpr (CanFill) full_[l] |= words[l];
     }
   }
 
@@ -116,23 +140,51 @@ class BlockAdder {
   i64 full_[kRoom] = {};
 };
 
+/// cut_block(first, n, words) cuts a block's terms.
+template <int Width, class CutBlock>
+SCATTER_INLINE TableProgress add_blocks(const TableShape& shape, const TableStrip& strip, const CutBlock& cut_block) {
+  using Adder = BlockAdder<Width>;
+  const i64 width = Width > 0 ? Width : shape.width();
+  Adder adder(strip, shape.width());
+  alignas(64) i64 words[kBlockRows * Adder::kRoom];
+  int rows = 0;
+  for (const int end = strip.n; rows < end;) {
+    const int n = lesser(kBlockRows, end - rows);
+    if (!cut_block(rows, n, words)) break;
+    adder.add(rows, n, [&](i64 i) { return words + i * width; });
+    rows += n;
+  }
+  return {rows, adder.any_full()};
+}
+
 /// Zero terms stand for any number.
 template <int Limbs, int Terms, class From>
 TableProgress cut_and_add(const TableShape& shape, const TableStrip& strip, const From* term) {
   return vectorised([&shape, &strip, term] {
     const i64 terms = Terms > 0 ? Terms : shape.terms();
-    const double* const rounders = shape.rounders();
-    using Adder = BlockAdder<Limbs * Terms>;
-    Adder adder(strip, shape.width());
-    alignas(64) i64 words[kBlockRows * Adder::kRoom];
-    int rows = 0;
-    for (const int end = strip.n; rows < end;) {
-      const int n = lesser(kBlockRows, end - rows);
-      if (!cut<Limbs, Terms>(term + rows * terms, rounders, n * terms, words)) break;
-      adder.add(rows, n, [&](i64 i) { return words + i * terms * Limbs; });
-      rows += n;
-    }
-    return TableProgress{rows, adder.any_full()};
+    return add_blocks<Limbs * Terms>(shape, strip, [=, rounders = shape.rounders()](i64 first, i64 n, i64* words) {
+      return cut<Limbs, Terms>(term + first * terms, rounders, n * terms, words);
+    });
+  });
+}
+
+template <class Second>
+TableProgress cut_and_add_pairs(const TableShape& shape, const TableStrip& strip, const double* term, Second second) {
+  return vectorised([&shape, &strip, term, second] {
+    return add_blocks<4>(shape, strip, [=, rounders = shape.rounders()](i64 first, i64 n, i64* words) {
+      return cut_pairs(term + first, [=](i64 i) { return second(first + i); }, rounders, n, words);
+    });
+  });
+}
+
+template <bool CanFill>
+TableProgress add_word(const TableStrip& strip, i64 same_word) {
+  return vectorised([&strip, same_word] {
+    const i64 word = same_word;
+    BlockAdder<1, CanFill> adder(strip, 1);
+    for (int rows = 0; rows < strip.n; rows += kBlockRows)
+      adder.add(rows, lesser(kBlockRows, strip.n - rows), [&](i64) { return &word; });
+    return TableProgress{strip.n, adder.any_full()};
   });
 }
 
@@ -159,16 +211,20 @@ TableProgress add_short_terms(const TableShape& shape, const TableStrip& strip, 
   return by_terms<1, 1, 3, 4>(shape, strip, term);
 }
 
+TableProgress add_pairs(const TableShape& shape, const TableStrip& strip, const double* first, const double* second) {
+  return cut_and_add_pairs(shape, strip, first, [=](i64 i) { return second[i]; });
+}
+
+TableProgress add_with_squares(const TableShape& shape, const TableStrip& strip, const double* term) {
+  return cut_and_add_pairs(shape, strip, term, [=](i64 i) { return term[i] * term[i]; });
+}
+
 TableProgress add_constant(const TableShape& shape, const TableStrip& strip, double term) {
-  i64 cut_word = 0;
-  if (!cut<1, 1>(&term, shape.rounders(), 1, &cut_word)) return {};
-  return vectorised([&strip, cut_word] {
-    const i64 word = cut_word;
-    BlockAdder<1> adder(strip, 1);
-    for (int rows = 0; rows < strip.n; rows += kBlockRows)
-      adder.add(rows, lesser(kBlockRows, strip.n - rows), [&](i64) { return &word; });
-    return TableProgress{strip.n, adder.any_full()};
-  });
+  i64 word = 0;
+  if (!cut<1, 1>(&term, shape.rounders(), 1, &word)) return {};
+  // A count would need 2^61 rows to fill a word. One that it tips over is still right, and the next other term empties
+  // it.
+  return word == 1 ? add_word<false>(strip, word) : add_word<true>(strip, word);
 }
 
 }  // namespace scatter

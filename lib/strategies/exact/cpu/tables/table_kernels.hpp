@@ -29,6 +29,9 @@ struct TableProgress {
 TableProgress add_terms(const TableShape& shape, const TableStrip& strip, const double* term);
 /// For a shape with one limb.
 TableProgress add_short_terms(const TableShape& shape, const TableStrip& strip, const float* term);
+/// For a shape with two terms of two limbs: each term in an array of its own, or the second as the first's square.
+TableProgress add_pairs(const TableShape& shape, const TableStrip& strip, const double* first, const double* second);
+TableProgress add_with_squares(const TableShape& shape, const TableStrip& strip, const double* term);
 /// For a shape with one word.
 TableProgress add_constant(const TableShape& shape, const TableStrip& strip, double term);
 

@@ -8,7 +8,7 @@ constexpr i64 kRangeRows = 32 * kKiB;
 
 /// Gives each row that takes no part one of the spare cells before the first.
 void spread_dropped(Slots& slots, int n) {
-  if (!slots.partial) return;
+  if (!slots.partial || slots.are_spread) return;
   const i64* slot = slots.slot;
   fill_strip<i64>(slots.buffer, n, [=](i64 i) { return slot[i] ^ (slot[i] >> 63 & i & (kSpareCells - 1)); });
   slots.slot = slots.buffer;
@@ -69,10 +69,10 @@ i64 ThreadTables::add_range(int worker, const Batch& rows, i64 first, i64 last, 
   return misfits;
 }
 
-void ThreadTables::copy_to_tile(int worker, i64 tile) {
+void ThreadTables::copy_to_tile(int worker, i64 tile, i64 group, i64 groups) {
   const TileAxis& axis = store_.tiling().axes[2];
-  for (const LimbTable& table : tables_) {
-    if (!table.empty())
+  for (i64 k = group; k < std::ssize(tables_); k += groups) {
+    if (const LimbTable& table = tables_[static_cast<std::size_t>(k)]; !table.empty())
       table.copy_to(store_.writer(worker), tile * axis.size, axis.points_in(tile), leases_.lease(worker, tile));
   }
 }
@@ -80,11 +80,14 @@ void ThreadTables::copy_to_tile(int worker, i64 tile) {
 void ThreadTables::move_to_planes() {
   leases_.release_all();
   if (!shape_) return;
-  run_tasks(context_.space, "scatter::exact::join_tables", context_.workers, store_.tiling().tiles,
-            [&](int worker, i64 tile) {
-              copy_to_tile(worker, tile);
-              leases_.release(worker);
-            });
+  // Where tiles are fewer than workers, each tile's tables are joined in several groups.
+  const i64 tiles = store_.tiling().tiles, tables = std::ranges::count(tables_, false, &LimbTable::empty);
+  const int workers = context_.workers_for(tables * recipe_.layout.slots / 4);
+  const i64 groups = std::max<i64>(workers / tiles, 1);
+  run_tasks(context_.space, "scatter::exact::join_tables", workers, tiles * groups, [&](int worker, i64 task) {
+    copy_to_tile(worker, task / groups, task % groups, groups);
+    leases_.release(worker);
+  });
   for (LimbTable& table : tables_) table.clear();
 }
 

@@ -22,8 +22,8 @@ class ThreadTables {
   /// Returns false if most rows were refused, so that the tables had better be closed.
   bool add(const Batch& rows, const Refused& refused);
 
-  /// Adds a tile's part of every table to its planes.
-  void copy_to_tile(int worker, i64 tile);
+  /// Adds a tile's part of every table, or of one of several groups of tables, to its planes.
+  void copy_to_tile(int worker, i64 tile, i64 group = 0, i64 groups = 1);
 
   /// The same for all tiles. Afterwards no worker holds a tile, and the tables are empty.
   void move_to_planes();

@@ -40,7 +40,7 @@ void put_in_order(const Tiling& tiling, std::vector<Buckets::Task>& tasks) {
 }  // namespace
 
 bool finish_tiles(const Context& context, const Recipe& recipe, TileStore& store, std::vector<Buckets::Task> tasks,
-                  const TileFiller& fill_tile, std::byte* output) {
+                  bool have_planes, const TileFiller& fill_tile, std::byte* output) {
   const Tiling& tiling = store.tiling();
   std::atomic<bool> fits = true;
   if (tiling.tiles == 1) {
@@ -55,7 +55,7 @@ bool finish_tiles(const Context& context, const Recipe& recipe, TileStore& store
     return fits;
   }
 
-  put_in_order(tiling, tasks);
+  if (!have_planes) put_in_order(tiling, tasks);
   std::vector<std::atomic<int>> open_tasks(static_cast<std::size_t>(tiling.tiles)), open_neighbours(open_tasks.size());
   const auto count = [](auto& counters, i64 tile) -> std::atomic<int>& {
     return counters[static_cast<std::size_t>(tile)];
@@ -64,7 +64,7 @@ bool finish_tiles(const Context& context, const Recipe& recipe, TileStore& store
     if (count(open_tasks, task.tile)++ == 0)
       store.for_each_neighbour(task.tile, [&](i64 tile) { ++count(open_neighbours, tile); });
   }
-  run_tasks(context.space, "scatter::exact::finish", context.workers, std::ssize(tasks), [&](int worker, i64 index) {
+  const auto finish = [&](int worker, i64 index) {
     const Buckets::Task& task = tasks[static_cast<std::size_t>(index)];
     fill_tile(worker, task);
     if (--count(open_tasks, task.tile) > 0) return;
@@ -75,7 +75,12 @@ bool finish_tiles(const Context& context, const Recipe& recipe, TileStore& store
       if (!round_cells(recipe, store, sums, tile, 0, 1, output)) fits = false;
       store.writer(worker).discard(sums);
     });
-  });
+  };
+  // Going through the tiles in one order keeps few of them open, which only matters if their planes do not exist yet.
+  if (have_planes)
+    run_tasks_by_range(context.space, "scatter::exact::finish", context.workers, std::ssize(tasks), finish);
+  else
+    run_tasks(context.space, "scatter::exact::finish", context.workers, std::ssize(tasks), finish);
   return fits;
 }
 

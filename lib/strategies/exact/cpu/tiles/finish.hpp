@@ -11,6 +11,6 @@ using TileFiller = std::function<void(int worker, const Buckets::Task&)>;
 
 /// Runs the tasks, at least one for each tile, and writes the result. False if an integer overflows.
 bool finish_tiles(const Context& context, const Recipe& recipe, TileStore& store, std::vector<Buckets::Task> tasks,
-                  const TileFiller& fill_tile, std::byte* output);
+                  bool have_planes, const TileFiller& fill_tile, std::byte* output);
 
 }  // namespace scatter

@@ -53,6 +53,15 @@ void load_into_tiles(TileStore& store, const std::vector<int>& origins, const Pi
     const auto add = [&](i64 k, i64 i, i64 amount) {
       if (amount != 0) writer.add(sums[c], k, writer.plane(sums[c], k) + cell + i, amount);
     };
+    // Usually the saved plane is one of ours.
+    if (exponent < kInfinityExponent && exponent >= origin && (exponent - origin) % kLimbBits == 0) {
+      for (i64 i = 0; i < length; i += kStripRows) {
+        StripArray<i64> words;
+        std::copy_n(piece.words.begin() + done + i, strip_rows(i, length), words.items);
+        writer.add_run(sums[c], (exponent - origin) / kLimbBits, cell + i, words, strip_rows(i, length));
+      }
+      return;
+    }
     for (i64 i = 0; i < length; ++i) {
       const i64 word = piece.words[static_cast<std::size_t>(done + i)];
       for (int half = 0; half < 2 && word != 0; ++half) {

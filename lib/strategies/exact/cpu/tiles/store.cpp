@@ -127,10 +127,15 @@ void TileStore::give_back(int worker, i64 tile, TileSums sums) {
   if (sums.empty()) return;
   Tile& stored = tiles_[static_cast<std::size_t>(tile)];
   const PlaneWriter planes = writer(worker);
-  const std::scoped_lock lock(stored.mutex);
-  if (stored.sums.empty()) stored.sums.swap(sums);
-  for (std::size_t c = 0; c < sums.size(); ++c) planes.move(sums[c], 0, stored.sums[c], 0, {{1, 1, tiling_.cells}, {}});
-  planes.discard(sums);
+  // Adding outside the lock lets many workers join their sums in pairs, rather than one after the other.
+  for (TileSums other;; planes.discard(other)) {
+    {
+      const std::scoped_lock lock(stored.mutex);
+      if (stored.sums.empty()) return stored.sums.swap(sums);
+      other.swap(stored.sums);
+    }
+    for (std::size_t c = 0; c < sums.size(); ++c) planes.move(other[c], 0, sums[c], 0, {{1, 1, tiling_.cells}, {}});
+  }
 }
 
 void TileStore::settle(int worker, i64 tile) {

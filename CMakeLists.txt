@@ -4,6 +4,7 @@ project(scatter-app VERSION 0.1.0 LANGUAGES C CXX
 
 option(SCATTER_PROGRAM "Build the program; the library alone needs only Kokkos" ON)
 option(SCATTER_MPI "Let the program use MPI, if it is found" ON)
+option(SCATTER_STATIC_HDF5 "Link HDF5 statically, so that the program starts sooner" OFF)
 option(SCATTER_TESTS "Build the tests" ${SCATTER_PROGRAM})
 option(SCATTER_BENCHMARK "Build the module that the benchmark loads" OFF)
 option(SCATTER_WERROR "Treat warnings as errors" OFF)

@@ -13,6 +13,17 @@ message(STATUS "Kokkos ${Kokkos_VERSION} with ${Kokkos_DEVICES}")
 
 if(SCATTER_PROGRAM)
   find_package(HDF5 1.10.5 REQUIRED COMPONENTS C HL)
+  if(SCATTER_STATIC_HDF5)
+    # The archives lie beside the shared libraries.
+    list(TRANSFORM HDF5_HL_LIBRARIES REPLACE "(libhdf5[a-z_]*)\\.so$" "\\1.a" OUTPUT_VARIABLE static_hdf5_hl)
+    list(TRANSFORM HDF5_LIBRARIES REPLACE "(libhdf5[a-z_]*)\\.so$" "\\1.a" OUTPUT_VARIABLE static_hdf5)
+    set_target_properties(HDF5::HDF5 PROPERTIES INTERFACE_LINK_LIBRARIES "${static_hdf5_hl};${static_hdf5}"
+                          # Filter plugins call back into HDF5.
+                          INTERFACE_LINK_OPTIONS "LINKER:--as-needed,--export-dynamic-symbol=H5*")
+    set(SCATTER_HDF5_HL HDF5::HDF5)
+  else()
+    set(SCATTER_HDF5_HL hdf5::hdf5_hl)
+  endif()
   find_package(CLI11 REQUIRED)
   find_package(fmt REQUIRED)
   find_package(nlohmann_json REQUIRED)

@@ -92,7 +92,8 @@ void run_tasks(const HostSpace& space, const char* label, int workers, i64 count
 /// a task so meets the memory that its worker touched first.
 template <class HostSpace, class Task>
 void run_tasks_by_range(const HostSpace& space, const char* label, int workers, i64 count, const Task& task) {
-  if (schedule_model != nullptr || count <= workers) return run_tasks(space, label, workers, count, task);
+  if (schedule_model != nullptr || workers == 1 || count <= workers)
+    return run_tasks(space, label, workers, count, task);
   struct alignas(128) Cursor {
     std::atomic<i64> done = 0;
   };

@@ -96,9 +96,12 @@ struct OutputWriter::State {
     if (job.compression > 0) {
       write_compressed(open.dataset, type, job.compression, start, count, cells);
       hash();
-    } else {
+    } else if (cells_of(count) * size_of(type) > kChunkBytes) {
       // Neither can be divided, but they can run side by side.
       side_by_side(write, hash);
+    } else {
+      write();
+      hash();
     }
     if (name == "values") results[result].overview.add(type, cells, cells_of(count));
     open.cells_written += cells_of(count);

@@ -35,7 +35,10 @@ build() {
     libsleef-dev mpi-default-dev mpi-default-bin catch2 libmpfr-dev
   provide_kokkos
   if [[ ! -f build/build.ninja || $# -gt 0 ]]; then
-    cmake --preset default --log-level=WARNING "$@" >/dev/null
+    local options=()
+    # Debian's shared HDF5 loads 30 libraries for reading over the network, which takes a third of a small job's time.
+    [[ -f build/build.ninja || ! -f /etc/debian_version ]] || options=(-DSCATTER_STATIC_HDF5=ON)
+    cmake --preset default --log-level=WARNING "${options[@]}" "$@" >/dev/null
   fi
   cmake --build build --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
 }

@@ -143,6 +143,21 @@ TEST_CASE("slabs and compression change neither the values nor the digest") {
   CHECK(folder.read_text("out.r.vtkhdf") == "foreign");
 }
 
+TEST_CASE("slabs of any size fill compressed chunks that HDF5 reads back") {
+  const Folder folder;
+  std::vector<double> values(std::size_t{1000} * 301);
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = std::sin(k);
+  const std::string grid = "kind: deposit, positions: /x, cells: [1000, 301], lower: 0, upper: 1, boundary: open";
+  OutputWriter writer(job_with(folder, "out.h5", grid, "compression: 1"), {});
+  const i64 rows = GENERATE(90, 500, 1000);
+  for (i64 first = 0; first < 1000; first += rows)
+    writer.write(0, Field::values,
+                 borrow(values, {std::min(rows, 1000 - first), 301}, static_cast<std::size_t>(first) * 301));
+  writer.finish(0, {});
+  writer.commit();
+  CHECK((folder.read("out.h5", "results/r/values") == values));
+}
+
 TEST_CASE("blocks cover an array in order and stay small") {
   const std::vector<i64> shape{3, 5, 7};
   const i64 most = GENERATE(1, 4, 7, 20, 35, 80, 1000);

@@ -198,6 +198,28 @@ def test_zstandard_and_blosc(app, compressor, others):
     check(app, "/v/1", "a.h5", data[:, 1])
 
 
+@pytest.mark.parametrize("compressor", [hdf5plugin.LZ4(), hdf5plugin.Bitshuffle()])
+def test_filters_of_plugins(app, compressor, monkeypatch):
+    data = rng.integers(0, 99, 5000)
+    with h5py.File(app.folder / "a.h5", "w") as file:
+        file.create_dataset("v", data=data, chunks=(700,), **compressor)
+    monkeypatch.setenv("HDF5_PLUGIN_PATH", hdf5plugin.PLUGIN_PATH)
+    check(app, "/v", "a.h5", data)
+
+
+def test_large_chunks_that_hdf5_decodes(app):
+    data = rng.integers(0, 99, (70, 64, 90))
+    with h5py.File(app.folder / "a.h5", "w") as file:
+        source = h5py.VirtualSource(file.create_dataset("v", data=data, chunks=(48, 50, 90), scaleoffset=0))
+        layout = h5py.VirtualLayout(data.shape, data.dtype)
+        layout[:, :24], layout[:, 24:] = source[:, 40:], source[:, :40]
+        file.create_virtual_dataset("rolled", layout)
+    for column, wanted in (("/v/*/*/*", data), ("/rolled/*/*/*", np.roll(data, 24, 1)), ("/rolled/*/30/*", data[:, 6])):
+        result = {"kind": "scatter", "index": f"0 * col('{column}')", "values": column, "previous": True}
+        with h5py.File(app.run({"r": result}, input="a.h5", chunk_rows=1001)) as file:
+            np.testing.assert_array_equal(file["results/r/previous"], np.cumsum(wanted) - wanted.ravel())
+
+
 @pytest.mark.parametrize("encoding", ["file_based", "group_based", "variable_based"])
 @pytest.mark.parametrize("macro_weighted", [0, 1])
 def test_openpmd_api(app, encoding, macro_weighted):

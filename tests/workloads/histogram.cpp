@@ -54,6 +54,51 @@ std::vector<double> one_axis(const Axis& axis, const std::vector<T>& x, const st
 
 }  // namespace
 
+TEST_CASE("evenly spaced axes agree with a search of the edges, where few rows lie near one") {
+  Random random(71);
+  for (int trial = 0; trial < 150; ++trial) {
+    CAPTURE(trial);
+    constexpr std::size_t kRows = 6000;
+    HistogramOptions options{.flow = below(random, 2) == 0};
+    std::vector<std::vector<double>> x(static_cast<std::size_t>(1 + trial % 3), std::vector<double>(kRows));
+    std::vector<double> cut(kRows);
+    for (double& one : cut) one = uniform(random, trial % 2 == 0 ? -0.5 : 0.5, 1);
+    Rows rows{.cuts = {column(cut)}};
+    std::vector<i64> slot(kRows), below_axis, above_axis;
+    i64 slots = 1;
+    for (std::vector<double>& coordinates : x) {
+      const i64 bins = x.size() == 1 ? pick<i64>(random, {1, 254, 30'000}) : pick<i64>(random, {1, 6, 41});
+      const double width = std::pow(10.0, uniform(random, -30, 30)), lower = width * spread_over(random, 14);
+      const std::vector<double> edges = edges_of(options.axes.emplace_back(Axis{bins, {lower, lower + width}}));
+      below_axis.push_back(0), above_axis.push_back(0);
+      for (std::size_t row = 0; row < kRows; ++row) {
+        const double edge = edges[static_cast<std::size_t>(below(random, bins + 1))];
+        const double odd = pick(random, {edge, std::nextafter(edge, kInf), std::nextafter(edge, -kInf), kInf, -1e308,
+                                         edge + width / static_cast<double>(bins) * uniform(random, -1e-6, 1e-6),
+                                         std::bit_cast<double>(random() | u64{0x7ff8} << 48)});
+        const double one = coordinates[row] =
+            below(random, 300) == 0 ? odd : lower + width * uniform(random, -0.1, 1.1);
+        const i64 bin = std::min<i64>(std::ranges::upper_bound(edges, one) - edges.begin(), bins) - 1;
+        slot[row] = slot[row] >= 0 && cut[row] > 0 && one >= lower && one <= edges.back() ? slot[row] * bins + bin : -1;
+        below_axis.back() += cut[row] > 0 && one < lower ? 1 : 0;
+        above_axis.back() += cut[row] > 0 && one > edges.back() ? 1 : 0;
+      }
+      rows.keys.push_back(column(coordinates));
+      slots *= bins;
+    }
+    std::vector<i64> wanted(static_cast<std::size_t>(slots));
+    for (const i64 one : slot) wanted[static_cast<std::size_t>(std::max<i64>(one, 0))] += one >= 0 ? 1 : 0;
+    Way way = any_way(random, kRows, trial % 5 == 0 ? Strategy::sort : Strategy::exact);
+    way.settings.where = {{.above = 0}};
+    way.machine.vector_unit = std::min(this_machine.vector_unit, static_cast<VectorUnit>(below(random, 3)));
+    const Outcome got = run(options, rows, way);
+    CHECK(as<i64>(got.values) == wanted);
+    CHECK(got.counts.below == below_axis);
+    CHECK(got.counts.above == above_axis);
+    CHECK(got.counts.dropped() == std::ranges::count(slot, -1));
+  }
+}
+
 TEST_CASE("histograms agree with a search of the edges and big-number sums") {
   Random random(4);
   for (int trial = 0; trial < 60; ++trial) {

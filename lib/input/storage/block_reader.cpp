@@ -26,7 +26,7 @@ std::unique_ptr<BlockReader> make_block_reader(const Handle& dataset, const Wind
     if (!reader) reader = make_chunk_reader(dataset, window);
   }
   if (!reader) reader = make_stack_reader(dataset, window);
-  return reader ? std::move(reader) : make_library_reader(dataset, window);
+  return reader ? std::move(reader) : in_layers(make_library_reader(dataset, window), dataset, window);
 }
 
 }  // namespace scatter::input

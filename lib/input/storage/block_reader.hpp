@@ -41,6 +41,10 @@ std::unique_ptr<BlockReader> make_stack_reader(const hdf5::Handle& dataset, cons
 /// Anything, by HDF5 on one thread.
 std::unique_ptr<BlockReader> make_library_reader(const hdf5::Handle& dataset, const Window& window);
 
+/// The library's reader, behind one that keeps it from decoding large chunks again and again, if it would.
+std::unique_ptr<BlockReader> in_layers(std::unique_ptr<BlockReader> reader, const hdf5::Handle& dataset,
+                                       const Window& window);
+
 /// Whether HDF5 must convert the type on its way into memory, where parts of it become pointers.
 bool has_pointers(hid_t type);
 

@@ -119,7 +119,7 @@ SumsPlan plan_sums(const Schedule& schedule, const Recipe& recipe, const Tiling&
   plan.any_terms_fit = sizes.widest_planes <= spare / 4;
 
   // A drain reads all planes, so it pays once the pages are as large; and small ones should not be too frequent.
-  const i64 worthwhile = std::max(sizes.planes, std::min(16 * cache * workers, 4 * sizes.planes));
+  const i64 worthwhile = std::max(sizes.planes, std::min(32 * cache, 4 * sizes.planes));
   plan.drain_at = sizes.round + std::clamp<i64>(spare / 4, 0, worthwhile);
   const bool few_rows =
       sizes.rows <= sizes.planes + plan.drain_at && (all_can_wait || sizes.rows <= sizes.round + spare / 4);

@@ -189,6 +189,7 @@ class CpuSums final : public Engine {
       if (!suit) tables_.close();
       return;
     }
+    // Equal ranges keep the pages that each worker holds equal too.
     for_each_strip(context_, "scatter::exact::add", rows.rows, [&](Strip strip) {
       Lookahead ahead(rows, strip.first + 2 * kStripRows);
       if (const auto* map = std::get_if<StencilMap>(&recipe_.map)) {

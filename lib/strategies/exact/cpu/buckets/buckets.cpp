@@ -69,7 +69,9 @@ std::byte* Buckets::take_page(int worker, i64 tile) {
     // Stretches are a power of two apart, so each starts at another line and page, to spread over the cache's sets.
     const i64 bytes = pages_.block_bytes(), start = tile * arena_bytes_per_tile_ + tile % 61 * 64;
     const i64 pages = (std::min((tile + 1) * arena_bytes_per_tile_, arena_bytes_) - start) / bytes;
-    const i64 used = arena_pages_[static_cast<std::size_t>(tile)]++;
+    std::atomic<i64>& asked = arena_pages_[static_cast<std::size_t>(tile)];
+    // Once the stretch is used up, workers only read this counter.
+    const i64 used = asked.load(std::memory_order_relaxed) < pages ? asked++ : pages;
     if (used < pages) return arena_ + start + (used + tile) % pages * bytes;
   }
   return pages_.take(worker);

@@ -164,6 +164,8 @@ void Accumulator::start_from(const Column& initial, i64 first_slot) {
 
 Array Accumulator::submit(const Rows& rows) {
   const StandardArithmetic arithmetic;
+  if (const std::vector<bool>& wants = state_->wants_again; !wants.empty() && std::ranges::count(wants, true) == 0)
+    throw UsageError("`next_pass` has said that no more rows are needed; call `take` before adding others");
   state_->bind(rows);
   state_->count_batch();
   return state_->add_batch();

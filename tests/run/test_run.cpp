@@ -186,8 +186,10 @@ TEST_CASE("compare measures errors, explains what does not apply, and leaves the
   CHECK_THAT(figures(), ContainsSubstring("\"max_abs_error\": 1.0") && ContainsSubstring("\"threads\": 1") &&
                             ContainsSubstring("\"shuffles\": null"));
 
-  CHECK_THAT(run(folder, "kind: scatter, index: /i, op: xor", "", "compare").out,
-             ContainsSubstring("gave the same result in every run"));
+  // Where the sentence wraps depends on the times before it.
+  std::string printed = run(folder, "kind: scatter, index: /i, op: xor", "", "compare").out;
+  std::erase_if(printed, [](char letter) { return letter == ' ' || letter == '\n'; });
+  CHECK_THAT(printed, ContainsSubstring("Eachstrategygavethesameresultineveryrun"));
   CHECK_THAT(figures(), ContainsSubstring("not_applicable"));
   CHECK_THAT(run(folder, "kind: deposit, positions: /i, cells: 2, lower: 0, upper: 1, boundary: open",
                  "compare: {strategies: [exact]}")

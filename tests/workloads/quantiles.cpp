@@ -163,6 +163,10 @@ TEST_CASE("quantiles that need another pass say so, and notice other rows in it"
   rows.for_each([](Column& one) { one = one.slice(0, 10); });
   median.add(rows);
   CHECK_THROWS_WITH(median.next_pass(), ContainsSubstring("not those of the first"));
+
+  Accumulator counts(HistogramOptions{.axes = {{1, {0, 1}}}});
+  REQUIRE(!counts.next_pass());
+  CHECK_THROWS_AS(counts.add({.keys = rows.keys}), UsageError);
 }
 
 }  // namespace scatter::test

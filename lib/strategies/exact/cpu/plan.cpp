@@ -163,9 +163,10 @@ UpdatesPlan plan_updates(const Schedule& schedule, const Recipe& recipe, i64 bat
   plan.round_rows = std::max<i64>(std::max<i64>(workers * 2, 8) * cache / plan.record_bytes, 1);
   plan.need = Buckets::bytes_for(schedule, plan.tiling.tiles, plan.record_bytes, plan.record_bytes,
                                  std::min(batch_rows, plan.round_rows));
-  // Copies that only the shared cache holds pay if there are rows enough, and if the memory is to spare.
+  // Copies that only the shared cache holds pay if there are rows enough, and memory. A sum beside them
+  // may take three quarters of what is spare.
   const i64 copies = schedule.workers * (recipe.output_bytes() + 256);
-  const bool large_copies_pay = copies <= std::min(schedule.machine.shared_cache, recipe.memory) &&
+  const bool large_copies_pay = copies <= std::min(schedule.machine.shared_cache, recipe.memory / 4) &&
                                 std::max(batch_rows, recipe.expected_rows) / 2 >= schedule.workers * slots;
   // Relative times of a row: on a cached output, on one that misses the caches, and through buckets.
   const i64 direct_cost = 8 * cells <= schedule.machine.shared_cache / 4 ? 2 : 6, bucket_cost = 5;

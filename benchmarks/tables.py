@@ -39,7 +39,8 @@ def figure(value: float | None) -> str:
 def heading(group: str) -> str:
     title = TITLES.get(group, group)
     names = cells("ns per row", *COLUMNS, "fastest peer", "peer / exact", "MiB, exact and peer")
-    return f"\n## {title[0].upper()}{title[1:]}\n\n{names}\n{cells('---', *['---:'] * len(COLUMNS), '---', '---:', '---:')}"
+    rule = cells("---", *["---:"] * len(COLUMNS), "---", "---:", "---:")
+    return f"\n## {title[0].upper()}{title[1:]}\n\n{names}\n{rule}"
 
 
 def line(name: str, timing: Timing, shown_peers: int) -> str:

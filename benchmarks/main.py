@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("--odd", action="store_true", help="sizes and row counts that are not powers of two")
     parser.add_argument("--repeats", type=int, default=6)
     parser.add_argument("--only-exact", action="store_true", help="for tuning: no peers, no other strategies")
-    parser.add_argument("--quick", action="store_true", help="a few rows of each group, in under five minutes")
+    parser.add_argument("--quick", action="store_true", help="only a few rows of each group")
     options = parser.parse_args()
     if options.quick:
         options.match, options.baselines, options.repeats = QUICK, "NONE", 2

@@ -112,7 +112,7 @@ std::string result_html(const Sweep& sweep, const std::string& result) {
   for (std::size_t key = 0; key < sweep.variations.size(); ++key) {
     if (sweep.variations[key].values.size() > 1)
       html += part("Time against " + sweep.variations[key].key, key_charts(sweep, result, key),
-                   "Timed " + where + ". " + legend);
+                   fmt::format("Timed {}. {}", where, legend));
   }
   return html + part("Time against threads", thread_charts(sweep, result), legend) + element("h3", "Every case") +
          table_html(sweep_table(sweep, result), sweep.variations.size());

@@ -89,10 +89,9 @@ TEST_CASE_METHOD(WithJob, "a report of several files says whose bits agree, and 
 TEST_CASE_METHOD(WithJob, "a summary gives the total, the extremes and what was lost") {
   CHECK_THAT(run({"run", "job.yaml", "--set", "results.r.size=2", "--set", "results.r.out_of_range=drop"}).out,
              ContainsSubstring("total 1; least 0; greatest 1") && ContainsSubstring("dropped 1 row (25%)"));
-  CHECK_THAT(run({"run", "job.yaml", "--set", "compare=", "--set",
-                  "results.r={kind: deposit, positions: /i, cells: 4, lower: -2, upper: 2, boundary: open, normalize: "
-                  "contrast}"})
-                 .out,
+  const std::string deposit =
+      "{kind: deposit, positions: /i, cells: 4, lower: -2, upper: 2, boundary: open, normalize: contrast}";
+  CHECK_THAT(run({"run", "job.yaml", "--set", "compare=", "--set", "results.r=" + deposit}).out,
              ContainsSubstring("open boundaries: 1 (25%)"));
 }
 

@@ -38,9 +38,9 @@ TEST_CASE("each component of a histogram has the statistic of its own column, an
       for (int c = 0; c < kWidth; ++c) {
         rows.values = column(values, kWidth).component(c);
         const Outcome one = run(options, rows, way);
-        std::vector<i64> words;
+        std::vector<i64> words(8);
         for (std::size_t bin = 0; bin < 8; ++bin)
-          words.push_back(as<i64>(all.values).at(kWidth * bin + static_cast<std::size_t>(c)));
+          words[bin] = as<i64>(all.values).at(kWidth * bin + static_cast<std::size_t>(c));
         CHECK(words == as<i64>(one.values));
         CHECK(one.bin_counts == all.bin_counts);
         CHECK(one.squares == all.squares);

@@ -38,11 +38,15 @@ KeyCounts::KeyCounts(const Context& host, const KeyRanges& ranges, const DigitRa
       counter_words_(digits != nullptr ? 1 + digits->count : 1),
       bits_(most_bits) {
   const auto bytes = [&](int bits) { return bytes_for(std::ssize(ranges_), counter_words_, bits); };
-  // Beyond the shared cache, eight bits are all that is worth the misses.
+  // Far beyond the shared cache, six bits are all that is worth the misses.
+  constexpr int kWorthwhileBits = 6;
   const auto is_too_large = [&](int bits, i64 copies) {
-    return bytes(bits) * copies > memory || (bits > 8 && bytes(bits) * copies > host.machine.shared_cache);
+    return bytes(bits) * copies > memory ||
+           (bits > kWorthwhileBits && bytes(bits) * copies > 2 * host.machine.shared_cache);
   };
-  copies_ = is_too_large(std::min(most_bits, 8), host.workers) ? 1 : host.workers;
+  const int fewest_bits = std::min(most_bits, kWorthwhileBits);
+  const bool copies_are_cheap = bytes(fewest_bits) * host.workers <= std::min(memory, 4 * host.machine.shared_cache);
+  copies_ = copies_are_cheap ? host.workers : 1;
   is_shared_ = copies_ < host.workers;
   while (bits_ > 1 && is_too_large(bits_, copies_)) --bits_;
   stride_ = 2 + (counter_words_ << bits_);
@@ -61,17 +65,33 @@ void KeyCounts::add_to(i64* copy, const Entries& entries) const {
     else
       word += amount;
   };
+  // Finding all counters first lets their cache misses overlap.
+  struct Found {
+    i64 *words, *counter;
+    int entry;
+  };
+  std::array<Found, Entries::kMost> found;
+  std::size_t count = 0;
   for (int i = 0; i < entries.count; ++i) {
     if (entries.place[i] < 0) continue;
-    const KeyRange& range = ranges_[static_cast<std::size_t>(entries.place[i])];
     i64* const words = copy + entries.place[i] * stride_;
-    const i64 key = entries.key[i];
+    i64* counter = words + 2;
+    if (bits_ > 0) {
+      const KeyRange& range = ranges_[static_cast<std::size_t>(entries.place[i])];
+      const u64 offset = static_cast<u64>(entries.key[i]) - static_cast<u64>(range.low);
+      counter += static_cast<i64>(offset >> range.shift_for(bits_)) * counter_words_;
+    }
+    __builtin_prefetch(words), __builtin_prefetch(counter, 1);
+    found[count++] = {words, counter, i};
+  }
+  for (const Found& one : std::span(found).first(count)) {
+    i64 *const words = one.words, *const counter = one.counter;
+    const i64 key = entries.key[one.entry];
     if (key < relaxed_load(words)) Kokkos::atomic_fetch_min(words, key);
     if (key > relaxed_load(words + 1)) Kokkos::atomic_fetch_max(words + 1, key);
-    const u64 part = bits_ > 0 ? (static_cast<u64>(key) - static_cast<u64>(range.low)) >> range.shift_for(bits_) : 0;
-    i64* const counter = words + 2 + static_cast<i64>(part) * counter_words_;
     add(counter[0], 1);
-    if (digits_) digits_->split(entries.weight[i], [&](i64 digit, i64 amount) { add(counter[1 + digit], amount); });
+    if (digits_)
+      digits_->split(entries.weight[one.entry], [&](i64 digit, i64 amount) { add(counter[1 + digit], amount); });
   }
 }
 

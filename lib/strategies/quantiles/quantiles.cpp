@@ -32,7 +32,8 @@ class QuantileEngine final : public Engine {
     reader_.read(context_, recipe_.map, rows, what_.components, Measure::kWeighted, [&](int worker, Entries entries) {
       if constexpr (Measure::kWeighted) note_weights(worker, entries);
       std::array<i32, Entries::kMost> range;
-      if (narrowing_ && (counts_ || narrowing_->is_aimed())) {
+      // In the first pass each cell is one range.
+      if (passes_ > 1 && (counts_ || narrowing_->is_aimed())) {
         narrowing_->ranges().find(entries, range.data());
         entries.place = range.data();
       }
@@ -138,8 +139,8 @@ class QuantileEngine final : public Engine {
   void note_weights(int worker, const Entries& entries) {
     WeightExtent& seen = weights_[static_cast<std::size_t>(worker)];
     // Doubles that are not negative are ordered as their bits, and zero wraps around to the end.
-    const auto [below_least, greatest] = vectorised([entries, seen] {
-      u64 low = bit_cast<u64>(seen.least) - 1, high = bit_cast<u64>(seen.greatest);
+    const auto [below_least, greatest] = vectorised([entries, from = seen.least, to = seen.greatest] {
+      u64 low = bit_cast<u64>(from) - 1, high = bit_cast<u64>(to);
       for (int i = 0; i < entries.count; ++i) {
         const u64 bits = entries.place[i] >= 0 ? bit_cast<u64>(entries.weight[i]) : 0;
         low = lesser(low, bits - 1), high = greater(high, bits);

@@ -74,8 +74,10 @@ void select(const Measure& measure, std::span<typename Measure::Item> items, Tar
   while (!targets.empty()) {
     if (items.size() <= 4 || pivots_left-- == 0) return select_by_sorting(measure, items, targets);
     double fraction = 0.5;
-    if constexpr (!Measure::kWeighted)
-      fraction = static_cast<double>(targets[targets.size() / 2].remaining) / static_cast<double>(items.size());
+    if constexpr (!Measure::kWeighted) {
+      const i64 middle_rank = targets[targets.size() / 2].remaining;
+      fraction = static_cast<double>(middle_rank) / static_cast<double>(items.size());
+    }
     const i64 pivot = pivot_near(items, fraction);
     std::size_t below = partition_below(items, pivot);
     const bool is_least = below == 0;

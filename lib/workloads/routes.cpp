@@ -70,7 +70,7 @@ void append_to_routes(const i32* owner, int width, i64 first, i64 count, int wor
   };
   each_worker([&](std::vector<i64>& counts, i64 begin, i64 end) {
     counts.resize(routes.size() + 1);
-    for (i64 k = begin * width; k < end * width; ++k) ++counts[static_cast<std::size_t>(owner[k] + 1)];
+    for (i64 k = begin * width; k < end * width; ++k) ++counts[static_cast<std::size_t>(owner[k]) + 1];
   });
   for (std::size_t share = 0; share < routes.size(); ++share) {
     i64 length = std::ssize(routes[share]);
@@ -83,7 +83,7 @@ void append_to_routes(const i32* owner, int width, i64 first, i64 count, int wor
     for (std::size_t share = 0; share < routes.size(); ++share) to.push_back(routes[share].data() + starts[share + 1]);
     for (i64 row = begin; row < end; ++row) {
       for (const i32* one = owner + row * width; one < owner + (row + 1) * width; ++one) {
-        u32*& place = to[static_cast<std::size_t>(*one + 1)];
+        u32*& place = to[static_cast<std::size_t>(*one) + 1];
         *place = static_cast<u32>(first + row);
         place += *one >= 0 ? 1 : 0;
       }

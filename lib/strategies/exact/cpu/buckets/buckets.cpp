@@ -98,31 +98,15 @@ void Buckets::append_sized(int worker, const i32* tile, int n, const std::byte* 
   const std::byte* const values = field.data;
   const i64 bytes = record_bytes_, stride = field.row_stride;
   std::byte** const place = places.record;
-  const auto write = [=](i64 i, std::byte* record) {
-    place[i] = record;
-    std::memcpy(record, heads + i * HeadBytes, HeadBytes);
-    if constexpr (FieldBytes > 0) std::memcpy(record + HeadBytes, values + i * stride, FieldBytes);
-  };
-  // Sorted rows would each wait for the cursor that the row before has stored.
-  if (Cursor& cursor = cursors[tile[0]];
-      tile[0] == tile[n - 1] && sum_strip(n, [=](int i) { return static_cast<i64>(tile[i] == tile[0]); }) == n) {
-    if (cursor.next == cursor.end) turn_page(worker, tile[0]);
-    if (cursor.end - cursor.next >= n * bytes) {
-      ahead.during(n, [=, start = std::exchange(cursor.next, cursor.next + n * bytes)](i64 i) {
-        __builtin_prefetch(start + i * bytes + 512, 1, 2);
-        write(i, start + i * bytes);
-      });
-      return;
-    }
-  }
   ahead.during(n, [=, this](i64 i) {
     Cursor& cursor = cursors[tile[i]];
     if (cursor.next == cursor.end) [[unlikely]]
       turn_page(worker, tile[i]);
-    std::byte* const record = cursor.next;
+    std::byte* const record = place[i] = cursor.next;
     cursor.next = record + bytes;
     __builtin_prefetch(record + 128, 1, 2);
-    write(i, record);
+    std::memcpy(record, heads + i * HeadBytes, HeadBytes);
+    if constexpr (FieldBytes > 0) std::memcpy(record + HeadBytes, values + i * stride, FieldBytes);
   });
 }
 
